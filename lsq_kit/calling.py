@@ -8,12 +8,14 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import CodeType, FrameType
+from types import CodeType, FrameType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from lsq_kit.plain import NotPlain, decode, encode
+
+ALWAYS_FORBIDDEN = ("sklearn", "statsmodels")
 
 # Watching slows Python down. After this many events, we only read which packages the code names.
 WATCHED_EVENTS = 10_000
@@ -79,14 +81,13 @@ def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] =
 @contextmanager
 def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> Iterator[None]:
     """Stop at the first use of a package, or of a NumPy or SciPy function, named in `forbidden`."""
-    previous = sys.getprofile()
     remaining = WATCHED_EVENTS
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         nonlocal remaining
         remaining -= 1
         if remaining == 0:
-            sys.setprofile(previous)
+            sys.setprofile(None)
         if event != "call":
             return
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
@@ -96,11 +97,22 @@ def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> 
             called.append(name)
             raise RuntimeError(f"{name} is off limits in this exercise")
 
-    sys.setprofile(watch)
+    def on_import(name: str, *_: Any) -> None:
+        if name in forbidden:
+            sys.setprofile(watch)
+
+    # A package cannot be called before it is imported, so until then there is nothing to watch.
+    if any(name in sys.modules or name not in ALWAYS_FORBIDDEN for name in forbidden):
+        sys.setprofile(watch)
+    finder = SimpleNamespace(find_spec=on_import)
+    # A new list each time, because another thread may be partway through the old one.
+    sys.meta_path = [finder, *sys.meta_path]
     try:
         yield
     finally:
-        sys.setprofile(previous)
+        if sys.getprofile() is watch:
+            sys.setprofile(None)
+        sys.meta_path = [each for each in sys.meta_path if each is not finder]
         if remaining <= 0:
             called += sorted(_packages_in(function) & {*forbidden})
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from lsq_grader.errors import CourseError
-from lsq_kit.calling import Outcome, call
+from lsq_kit.calling import ALWAYS_FORBIDDEN, Outcome, call
 from lsq_kit.compare import Comparison, Example, find_problem
 from lsq_kit.examples import Checks, KnownMistake
 from lsq_kit.plain import Formula, encode
@@ -16,8 +16,6 @@ __all__ = ["Case", "Exercise", "Formula", "question"]
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
-
-ALWAYS_FORBIDDEN = ("sklearn", "statsmodels")
 
 
 class Case:

@@ -169,6 +169,10 @@ ANSWERS = {
         "exec('def add(x): return x.sum()', vars(sklearn))\nadd = sklearn.add\n"
         "def total(x):\n    [abs(n) for n in range(9999)]\n    return add(x)"
     },
+    "scikit_learn_imported_after_a_loop": {
+        "total": "def total(x):\n    [abs(n) for n in range(9999)]\n"
+        "    __import__('sk' + 'learn')\n    return x.sum()"
+    },
     "scikit_learn_only_imported": {
         "total": "import sys, types\nsys.modules['sklearn'] = sum = types.ModuleType('sklearn')\n"
         "def total(x):\n    [abs(n) for n in range(9999)]\n    return x.sum()"
@@ -224,6 +228,7 @@ def lab_class(tmp_path_factory):
         ("settings_changed_later", [2, 3, 1]),
         ("helper_with_an_option", [0, 3, 1]),
         ("scikit_learn_after_a_loop", [2, 3, 0]),
+        ("scikit_learn_imported_after_a_loop", [2, 3, 0]),
         ("scikit_learn_only_imported", [2, 3, 1]),
         ("constant", [2, 0, 1]),
         ("public_answers", [2, 3, 0]),

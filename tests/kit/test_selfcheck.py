@@ -1,5 +1,7 @@
 """What `check` and `ready` tell a student."""
 
+import cProfile
+
 import numpy as np
 import pytest
 from classroom import LAB, make_course
@@ -34,6 +36,11 @@ def test_a_right_answer_passes(define, capsys, body):
     check(define(body))
     assert capsys.readouterr().out == "✓ centre: passed, on 2 examples.\n"
     assert ready(define(body))
+
+
+def test_a_right_answer_passes_under_a_profiler(define, capsys):
+    cProfile.Profile().runcall(check, define("return x - x.mean()"))
+    assert capsys.readouterr().out.startswith("✓")
 
 
 def test_a_stub_is_quietly_not_attempted(define, capsys):
