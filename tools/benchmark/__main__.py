@@ -9,9 +9,12 @@ import sys
 import sysconfig
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 import psutil
 from nbgrader.api import Gradebook
@@ -96,17 +99,30 @@ def compare(folder: Path, students: int) -> None:
     print(f"  lsq is {nbgrader / lsq:.1f} times as fast")
 
 
-def labs(folder: Path, students: int) -> None:
-    course = init_course(folder)
-    print(f"{students} submissions of each lab:")
-    for lab in (name for name in course.labs() if name.startswith("lab")):
-        hand_in(course, lab, students)
-        lsq, least = timed(folder, "lsq", "grade", lab).seconds, floor(course, lab)
-        check = last_number(course.source(lab), "-c", CHECK_ALL.format(lab=lab))
+def labs(folder: Path, students: int, prefixes: tuple[str, ...], rounds: int) -> None:
+    """The grader and the floor take turns, because a machine's speed drifts within minutes."""
+    empty = init_course(folder / "empty")
+    print(f"{students} submissions of each lab, as the median and range of {rounds} rounds:")
+    for lab in (name for name in empty.labs() if name.startswith(prefixes)):
+        lsq, floors = [], []
+        for _ in range(rounds):
+            course = Course.open(shutil.copytree(empty.root, folder / "round"))
+            hand_in(course, lab, students)
+            lsq.append(timed(course.root, "lsq", "grade", lab).seconds)
+            floors.append(floor(course, lab))
+            shutil.rmtree(course.root)
+        ratios = [ours / least for ours, least in zip(lsq, floors, strict=True)]
+        core_seconds = [seconds * usable_cores() / students for seconds in lsq]
+        check = last_number(empty.source(lab), "-c", CHECK_ALL.format(lab=lab))
         print(
-            f"  {lab}: lsq {lsq:.1f} s, floor {least:.1f} s, ratio {lsq / least:.2f}, "
-            f"{lsq * usable_cores() / students:.2f} core-seconds each, slowest check {check:.3f} s"
+            f"  {lab}: lsq {median(lsq):.1f} s, floor {median(floors):.1f} s, "
+            f"ratio {with_range(ratios)}, core-seconds each {with_range(core_seconds)}, "
+            f"slowest check {check:.3f} s"
         )
+
+
+def with_range(values: list[float]) -> str:
+    return f"{median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
 def scale(folder: Path, students: int) -> None:
@@ -121,11 +137,17 @@ def scale(folder: Path, students: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (compare, labs, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all if left out")
+    parser.add_argument("parts", nargs="*", help="compare, labs or scale; all if left out")
     parser.add_argument("--students", type=int, default=100)
+    parser.add_argument("--labs", nargs="+", default=["lab"], help="such as lab05 lab07")
+    parser.add_argument("--rounds", type=int, default=3, help="for each lab")
     arguments = parser.parse_args()
+    parts: dict[str, Callable[[Path, int], None]] = {
+        "compare": compare,
+        "labs": partial(labs, prefixes=tuple(arguments.labs), rounds=arguments.rounds),
+        "scale": scale,
+    }
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"there is no part named {min(unknown)}")
 
