@@ -13,7 +13,7 @@ from lsq_grader.authoring.derive import check_id
 from lsq_grader.digest import digest_of, files_digest
 from lsq_grader.repair.rebuild import Part, Rebuilt
 from lsq_grader.repair.slots import Role, Slot
-from lsq_grader.run.bounds import GIVEN, TEST, WORK
+from lsq_grader.run.bounds import GIVEN, HURRIED_SHARE, TEST, WORK
 from lsq_grader.run.launcher import Launcher
 from lsq_grader.run.session import CellRun, Session
 from lsq_grader.score.doubts import doubt_about_exercise, doubt_about_test, leave_for_marker
@@ -117,7 +117,7 @@ def _run_cells(session: Session, master: Master, run: NotebookRun, allowance: Al
             source = indent(source, "# ")  # which still notes the names that it would have seen
         # A provided cell earns no points, and after a stop it probably calls the same endless loop.
         hurried = is_check or (stopped and checks and part.role is Role.PROVIDED)
-        seconds = allowance.cell_seconds / (5 if hurried else 1)
+        seconds = allowance.cell_seconds * (HURRIED_SHARE if hurried else 1)
         if any(slot is tests[0] for tests in groups):
             session.copy_data()
         # The lines that we provide after a stub's `raise` must not earn points on their own.

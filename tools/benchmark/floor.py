@@ -19,6 +19,7 @@ import matplotlib.pyplot as plt
 
 import lsq_kit  # noqa: F401
 from lsq_grader.machine import COLLECT_GARBAGE_EVERY
+from lsq_grader.run.bounds import HURRIED_SHARE
 from lsq_grader.run.figures import cropped_png
 
 # With a wrong helper, some right answers never converge. They are stopped as soon as in the grader.
@@ -42,8 +43,9 @@ def run_cells(path: str) -> None:
         for cell in json.loads(Path(path).read_bytes())["cells"]:
             if cell["cell_type"] == "code":
                 hurried = stopped or cell["id"].endswith("-check")
+                seconds = CELL_SECONDS * (HURRIED_SHARE if hurried else 1)
                 with suppress(Exception, KeyboardInterrupt):
-                    signal.setitimer(signal.ITIMER_VIRTUAL, CELL_SECONDS / (5 if hurried else 1))
+                    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
                     exec("".join(cell["source"]), namespace)
                 seconds_left, _ = signal.setitimer(signal.ITIMER_VIRTUAL, 0)
                 stopped = stopped or not seconds_left
