@@ -2,6 +2,9 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +30,8 @@ def read_table(path: Path) -> dict[str, np.ndarray]:
     except UnicodeDecodeError:
         raise ValueError(f"{path.name} is not in UTF-8. Save it as “CSV UTF-8”.") from None
     # The right separator is the one that splits a typical row into the most cells.
-    header, *rows = max((_rows(text, separator) for separator in ";\t,"), key=_typical_length)
+    separator = max(";\t,", key=lambda each: _typical_length(islice(_rows(text, each), 50)))
+    header, *rows = list(_rows(text, separator)) or [[]]
     if uneven := [row for row in rows if len(row) != len(header)]:
         raise ValueError(
             f"{path.name} starts with the header {header}, but the row {uneven[0]} has another "
@@ -40,16 +44,18 @@ def read_table(path: Path) -> dict[str, np.ndarray]:
     return {name: _column(cells, f"{name} in {path.name}") for name, *cells in columns}
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
     rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows if any(map(str.strip, row))] or [[]]
+    return filter(any, (list(map(str.strip, row)) for row in rows))
 
 
-def _typical_length(rows: list[list[str]]) -> float:
-    return float(np.median([len(row) for row in rows]))
+def _typical_length(rows: Iterable[list[str]]) -> float:
+    return float(np.median([len(row) for row in rows] or [0]))
 
 
 def _column(cells: list[str], title: str) -> np.ndarray:
+    with suppress(ValueError):
+        return np.array(list(map(float, cells)))
     numbers, others = [], []
     for cell in cells:
         try:

@@ -76,7 +76,7 @@ def _experiment(
     search = Search(bench, checks, outcomes)
     if not search.is_steady:
         return [] if search.again.error else [Finding(Slip.UNSTEADY)]
-    from_error = _explain(search.error, bench)
+    from_error = search.list_from_helper() or _explain(search.error, bench)
     if from_error and from_error[0].slip not in SYMPTOMS:
         return from_error
     return (

@@ -106,6 +106,16 @@ class Search:
         failures = sum(map(bool, map(find_problem, self.examples, outcomes)))
         return found if 2 * failures > len(outcomes) else []
 
+    def list_from_helper(self) -> list[Finding]:
+        """An earlier exercise passes with a list for an array, but its caller may fail on it."""
+        helpers = [name for name in self.checks.uses if name in self.bench.texts]
+        for name in helpers if isinstance(self.error, TypeError | AttributeError) else []:
+            as_array = f"{name} = lambda *a, _own={name}, **k: _np.array(_own(*a, **k))"
+            value = self._first_value(self.examples[self.first], as_array.encode())
+            if not isinstance(value, BaseException):
+                return [Finding(Slip.HELPER_LIST, name)]
+        return []
+
     def other_inputs(self, *, alone: bool) -> list[Finding]:
         """Is it right for floats, or for another alpha or step? If not `alone`, but for a slip."""
         matches = []

@@ -8,7 +8,7 @@ import os
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,7 @@ def _works(function: Function) -> bool:
 
 def _look_up(function: Function) -> tuple[str, Checks]:
     try:
-        exercises = json.loads(Path(FILE_NAME).read_bytes())
+        exercises = _read_checks(Path(FILE_NAME).read_bytes())
     except FileNotFoundError:
         raise CheckFailed(
             f"There is no {FILE_NAME} in {Path.cwd()}. "
@@ -101,9 +101,14 @@ def _look_up(function: Function) -> tuple[str, Checks]:
     aliases = [name for name in exercises if notebook.get(name) is function]
     for name in [getattr(function, "__name__", ""), *aliases]:
         if name in exercises and callable(function):
-            return name, Checks.from_plain(exercises[name])
+            return name, exercises[name]
     advice = "under the exercise's name" if callable(function) else "without brackets"
     raise CheckFailed(f"Pass the function itself, {advice}: one of {', '.join(exercises)}.")
+
+
+@cache
+def _read_checks(content: bytes) -> dict[str, Checks]:
+    return {name: Checks.from_plain(each) for name, each in json.loads(content).items()}
 
 
 def _call(function: Function, inputs: Any, checks: Checks) -> Outcome:

@@ -58,6 +58,10 @@ class Slip(Enum):
 
     # Seen in the code
     HELPER = "It calls {subject}, which does not pass yet. Start there."
+    HELPER_LIST = (
+        "It needs an array from `{subject}`, which returns a list. "
+        "Put `np.array(...)` around what `{subject}` returns."
+    )
     ENDLESS = "A loop does not end. Can its condition ever change, and is it ever met?"
     LEFTOVER_RAISE = "`raise NotImplementedError()` is still there, beside your code. Delete it."
     NOTEBOOK_VARIABLE = (

@@ -51,7 +51,7 @@ def adopt_findings(score: Score, exercise: Exercise, findings: Sequence[Finding]
     messages = [mistake.message for mistake in exercise.mistakes]
     is_invented = any(each.slip is Slip.KNOWN and each.subject not in messages for each in findings)
     # A wrong helper was replaced for the marking, so the results say more than the self-check.
-    blames_a_helper = any(each.slip is Slip.HELPER for each in findings)
+    blames_a_helper = any(each.slip in (Slip.HELPER, Slip.HELPER_LIST) for each in findings)
     if findings and not is_invented and not blames_a_helper:
         score.diagnosis = " ".join(each.message for each in findings)
         score.lines = [line for each in findings for line in each.lines]
