@@ -115,6 +115,15 @@ def same_outcome(first: Outcome, second: Outcome, rtol: float, atol: float) -> b
     )
 
 
+def side_by_side(example: Example, value: Any) -> str:
+    """The detail for wrong values. It is slow to write, and most comparisons need none."""
+    label = "Expected" if example.compare == "values" else "One right answer"
+    text = f"{label}:\n{display(example.expected)}\nIt returned:\n{display(value)}"
+    if _close(value, example.expected, 1e-4, 1e-6):
+        text += f"\nThat is close, but the relative error has to be below {example.rtol:.0e}."
+    return text
+
+
 def leaves(value: Any) -> Iterator[Any]:
     """The numbers, texts and arrays inside nested containers."""
     if isinstance(value, tuple | list | dict):
@@ -196,12 +205,8 @@ def _value_problem(example: Example, value: Any) -> Problem | None:
             return None if error <= example.atol else Problem(Fault.ERROR_TOO_LARGE, detail)
         if _close(_view(example, value), _view(example, expected), example.rtol, example.atol):
             return None
-    label = "Expected" if example.compare == "values" else "One right answer"
-    detail = f"{label}:\n{display(expected)}\nIt returned:\n{display(value)}"
-    if _close(value, expected, 1e-4, 1e-6):
-        detail += f"\nThat is close, but the relative error has to be below {example.rtol:.0e}."
     several = isinstance(expected, tuple | list) or np.ndim(expected) > 0
-    return Problem(Fault.VALUES if several else Fault.VALUE, detail)
+    return Problem(Fault.VALUES if several else Fault.VALUE)
 
 
 def _view(example: Example, theta: Any) -> Any:
@@ -222,4 +227,7 @@ def _close(value: Any, expected: Any, rtol: float, atol: float) -> bool:
         return as_letter(value) == as_letter(expected)
     if isinstance(expected, tuple | list):
         return all(_close(*pair, rtol, atol) for pair in zip(value, expected, strict=True))
-    return np.allclose(np.asarray(value, dtype=float), expected, rtol, atol, equal_nan=True)
+    value = np.asarray(value, dtype=float)
+    if np.isfinite(expected).all():  # the usual case, in a fifth of the time
+        return bool((abs(value - expected) <= atol + rtol * np.abs(expected)).all())
+    return np.allclose(value, expected, rtol, atol, equal_nan=True)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -37,38 +37,41 @@ def read_table(path: Path) -> dict[str, np.ndarray]:
             f"{path.name} starts with the header {header}, but the row {uneven[0]} has another "
             "length. Remove any title, and any notes."
         )
-    columns = [column for column in zip(header, *rows, strict=True) if any(column)]
-    names = [column[0] for column in columns]
+    columns = [column for column in zip(header, *rows, strict=True) if any(map(str.strip, column))]
+    names = [column[0].strip() for column in columns]
     if not names or "" in names or len(set(names)) < len(names):
         raise ValueError(f"The first row of {path.name} has to give each column its own name.")
-    return {name: _column(cells, f"{name} in {path.name}") for name, *cells in columns}
+    return {
+        name: _column(column[1:], f"{name} in {path.name}")
+        for name, column in zip(names, columns, strict=True)
+    }
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    return filter(any, (list(map(str.strip, row)) for row in rows))
+    return (row for row in rows if any(map(str.strip, row)))
 
 
 def _typical_length(rows: Iterable[list[str]]) -> float:
     return float(np.median([len(row) for row in rows] or [0]))
 
 
-def _column(cells: list[str], title: str) -> np.ndarray:
+def _column(cells: Sequence[str], title: str) -> np.ndarray:
     with suppress(ValueError):
         return np.array(list(map(float, cells)))
-    numbers, others = [], []
-    for cell in cells:
+    numbers, others = {}, []
+    for cell in dict.fromkeys(cells):
         try:
-            numbers.append(np.nan if cell.lower() in ("", "na", "n/a") else float(cell))
+            numbers[cell] = np.nan if cell.strip().lower() in ("", "na", "n/a") else float(cell)
         except ValueError:
-            others.append(cell)
+            others.append(cell.strip())
     if not others:
-        return np.array(numbers)
+        return np.array([numbers[cell] for cell in cells])
     # No guessing: 1,250 is a thousand times larger in one country than in another.
     has_words = any(character.isalpha() for cell in others for character in cell)
-    if not has_words and ("," in others[0] or np.isfinite(numbers).any()):
+    if not has_words and ("," in others[0] or np.isfinite([*numbers.values()]).any()):
         raise ValueError(f"{title} has {others[0]!r}. Write numbers as in -1250.5.")
-    return np.array(cells)
+    return np.array([cell.strip() for cell in cells])
 
 
 def _path(name: str) -> Path:

@@ -13,7 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from lsq_kit.calling import Outcome, call
-from lsq_kit.compare import Example, Fault, as_letter, as_numbers, display, find_problem
+from lsq_kit.compare import (
+    Example,
+    Fault,
+    as_letter,
+    as_numbers,
+    display,
+    find_problem,
+    side_by_side,
+)
 from lsq_kit.diagnosis import diagnose
 from lsq_kit.examples import FILE_NAME, Checks
 from lsq_kit.guard import TooLong, within
@@ -120,10 +128,14 @@ def _call(function: Function, inputs: Any, checks: Checks) -> Outcome:
 
 
 def _try(function: Function, checks: Checks) -> list[Outcome]:
+    if not checks.examples:
+        return [_call(function, [], checks)]
     outcomes: list[Outcome] = []
-    for inputs in [example.inputs for example in checks.examples] or [[]]:
-        outcomes.append(_call(function, inputs, checks))
-        if outcomes[-1] is STOPPED:
+    # A solver with a wrong helper may take long over each example, and one failure says it all.
+    has_wrong_helper = bool(_failing_helpers(function, checks))
+    for example in checks.examples:
+        outcomes.append(_call(function, example.inputs, checks))
+        if outcomes[-1] is STOPPED or (has_wrong_helper and find_problem(example, outcomes[-1])):
             break
     return outcomes
 
@@ -165,11 +177,12 @@ def _failure(name: str, function: Function, checks: Checks, outcomes: list[Outco
     clues = [_first_wrong_row(example, outcomes[first])]
     if len(failed) == 1 and len(problems) > 2 and example.compare != "rmse":
         clues.append("It passes all the other examples. What is special about this one?")
+    has_wrong_values = problem.fault in (Fault.VALUE, Fault.VALUES)
     paragraphs = [
         f"✗ {name}: on the example “{example.name}”, {problem.summary}.",
         _advice(findings) or " ".join(filter(None, clues)),
         _show_inputs(function, example),
-        problem.detail,
+        side_by_side(example, outcomes[first].value) if has_wrong_values else problem.detail,
     ]
     return CheckFailed("\n\n".join(filter(None, paragraphs)), findings)
 
