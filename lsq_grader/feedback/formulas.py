@@ -7,6 +7,7 @@ since sanitising removes every class.
 import html
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from lsq_grader.feedback.mathjax import Formula, drawings
 
@@ -83,6 +84,7 @@ def glyph_sheet(glyphs: dict[str, str]) -> str:
     return f'<svg style="display: none"><defs>{paths}</defs></svg>' if glyphs else ""
 
 
+@lru_cache(maxsize=64)
 def for_jupyter(safe: str) -> str:
     """A Markdown cell's text, in which only the formulas are read as anything but plain HTML.
 

@@ -15,7 +15,7 @@ from nbgrader import api
 from sqlalchemy.orm import Session
 
 from lsq_grader.errors import CourseError
-from lsq_grader.feedback.refresh import refresh_pages
+from lsq_grader.feedback.refresh import prepare_pages, refresh_pages
 from lsq_grader.gradebook.database import open_gradebook, read_results
 from lsq_grader.gradebook.marks import follow_rubrics
 from lsq_grader.gradebook.recording import store_penalties, store_result
@@ -73,6 +73,7 @@ def grade_class(
         pending = _outdated(engine, database, students)
         if pending:
             progress(0, len(pending))
+            threads.submit(prepare_pages, engine.assignment)  # while only one notebook runs
             prepare(engine)
         finished = _side_by_side(threads, engine, pending, jobs)
         for done, (student, graded) in enumerate(finished, start=1):
