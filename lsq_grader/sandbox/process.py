@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +13,13 @@ from lsq_grader.model.reasons import Attention, Cause, NeedsAttention, StopKind
 from lsq_grader.sandbox.backends import Child, Usage
 from lsq_grader.sandbox.protocol import (
     MAX_IMAGE_BYTES,
+    Answer,
     Incident,
     Noticed,
     OutOfMemory,
+    Reached,
     Request,
-    StandInResult,
-    StandInWanted,
+    RunCell,
     to_line,
 )
 from lsq_grader.sandbox.replies import Stopped, read_reply
@@ -26,7 +27,8 @@ from lsq_grader.sandbox.scratch import is_overfull, require_disk_space
 from lsq_grader.settings import MEGABYTE, Limits
 
 Reply = TypeVar("Reply")
-AnswerStandIn = Callable[[StandInWanted], StandInResult]
+# For each kind of question that a process may ask, what answers it.
+Answers = Mapping[type, Callable[[Any], Answer]]
 
 TICK_SECONDS = 0.1
 # How many times longer than its processor time a request may take on a busy machine.
@@ -55,6 +57,11 @@ class _Clock:
         return has_waited and used < QUIET_SHARE * QUIET_TICKS * TICK_SECONDS
 
 
+def _most_steps(request: Request) -> int:
+    """So that code cannot gain time by claiming more."""
+    return request.source.count("\n") + 2 if isinstance(request, RunCell) else 0
+
+
 class StudentProcess:
     """A watchdog thread measures the process from outside, and ends it at a limit."""
 
@@ -62,9 +69,11 @@ class StudentProcess:
         self._child, self._scratch, self._limits, self._cleanup = child, scratch, limits, cleanup
         self._reply_bytes = 10 * MEGABYTE + 2 * MAX_IMAGE_BYTES * limits.figures
         self._clock: _Clock | None = None
+        self._step = self._last_step = 0
         self._asleep = 0.0
         self._incidents: set[Incident] = set()
         self._verdict: Exception | None = None
+        self._is_overdue = False
         self._cpu_at_start = self._read_cpu()
         self._closed = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
@@ -74,29 +83,40 @@ class StudentProcess:
     def seconds_used(self) -> float:
         return self._cpu - self._cpu_at_start + self._asleep
 
-    def ask(
-        self,
-        request: Request,
-        expected: type[Reply],
-        seconds: float,
-        answer: AnswerStandIn | None = None,
-    ) -> Reply:
-        """Send a request and return the reply, or raise Stopped."""
-        self._clock = clock = _Clock(seconds, self._cpu)
-        allowed: list[type] = [expected, StandInWanted] if answer else [expected]
+    def send(self, message: Request | Answer) -> None:
+        if isinstance(message, Request):
+            self._step, self._last_step = 0, _most_steps(message)
+        with suppress(OSError):  # if the process has ended, the missing reply will say so
+            self._child.requests.write(to_line(message))
+            self._child.requests.flush()
+
+    def receive(self, expected: type[Reply], seconds: float, answers: Answers) -> Reply:
+        """Return the next reply, or raise Stopped. Each step on the way may take `seconds`."""
+        clock = self._clock = _Clock(seconds, self._cpu)
         try:
-            reply = self._exchange(request, allowed)
-            while answer and isinstance(reply, StandInWanted):
-                clock.paused = True
-                result = answer(reply)
-                clock.paused = False
-                reply = self._exchange(result, allowed)
-            return reply
+            while True:
+                match message := self._next_message(expected, *answers):
+                    case Noticed(incident):
+                        self._incidents.add(incident)
+                        require_disk_space(self._scratch.parent)
+                    case Reached(step):
+                        if self._step < step <= self._last_step:
+                            self._step = step
+                            clock = self._clock = _Clock(seconds, self._recent_cpu())
+                    case OutOfMemory():
+                        raise Stopped(StopKind.MEMORY, self._limits.memory_mb)
+                    case _ if isinstance(message, expected):
+                        return message
+                    case _:
+                        clock.paused = True
+                        self.send(answers[type(message)](message))
+                        clock.paused = False
+        except Stopped as stopped:
+            stopped.step = self._step
+            raise
         finally:
             self._clock = None
-            # Reading it takes longer than most requests do.
-            if time.monotonic() > self._cpu_read_at + TICK_SECONDS / 10:
-                self._read_cpu()
+            self._recent_cpu()
 
     def take_incidents(self) -> set[Incident]:
         incidents, self._incidents = self._incidents, set()
@@ -107,33 +127,26 @@ class StudentProcess:
         self._watchdog.join()
         self._cleanup.close()
 
-    def _exchange(self, message: Request | StandInResult, allowed: list[type]) -> Any:
-        with suppress(OSError):  # if the process has ended, the missing reply will say so
-            self._child.requests.write(to_line(message))
-            self._child.requests.flush()
-        while isinstance(reply := self._receive(allowed), Noticed):
-            self._incidents.add(reply.incident)
-            require_disk_space(self._scratch.parent)
-        if isinstance(reply, OutOfMemory):
-            raise Stopped(StopKind.MEMORY, self._limits.memory_mb)
-        return reply
-
-    def _receive(self, allowed: list[type]) -> Any:
+    def _next_message(self, *expected: type) -> Any:
         try:
             line = self._child.replies.readline(self._reply_bytes)
         except OSError:
             line = b""
-        if self._verdict:
+        # The process does not wait for us. What it said before it broke a limit still counts, so
+        # that the stop falls on the step or the case at fault.
+        if self._verdict and (self._is_overdue or not line.endswith(b"\n")):
             raise self._verdict
         if not line:
             raise Stopped(StopKind.CRASH)
-        return read_reply(line, *allowed, Noticed, OutOfMemory)
+        return read_reply(line, *expected, Noticed, Reached, OutOfMemory)
 
     def _watch(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
             usage = self._child.usage()
             if usage:
-                self._verdict = self._overtime(usage) or self._overuse(usage)
+                overtime = self._overtime(usage)
+                self._is_overdue = overtime is not None
+                self._verdict = overtime or self._overuse(usage)
             # Even when it has ended, its children would keep the connection open.
             if self._verdict or not usage:
                 self._child.kill()
@@ -168,6 +181,11 @@ class StudentProcess:
         if is_overfull(self._scratch, limits.folder_mb * MEGABYTE):
             return Stopped(StopKind.DISK, limits.folder_mb)
         return None
+
+    def _recent_cpu(self) -> float:
+        """Reading it takes longer than most requests do."""
+        is_old = time.monotonic() > self._cpu_read_at + TICK_SECONDS / 10
+        return self._read_cpu() if is_old else self._cpu
 
     def _read_cpu(self) -> float:
         self._cpu_read_at = time.monotonic()

@@ -1,10 +1,9 @@
 """All that the grader and a student's process say to each other.
 
 Each message is one line of JSON, never a pickle. The grader sends a request, and the process sends
-one reply. `replies.py` checks a reply before anything reads it.
+its reply. `replies.py` checks a reply before anything reads it.
 """
 
-import hashlib
 import json
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -26,6 +25,14 @@ class Origin(StrEnum):
     STUDENT = "<ipython-input-work-"
     GIVEN = "<ipython-input-given-"
     TEST = "<ipython-input-test-"
+
+
+class Drawing(StrEnum):
+    """Which of a cell's figures become pictures."""
+
+    ALL = auto()
+    KNOWN = auto()  # those that the grader has already
+    NONE = auto()
 
 
 class Incident(StrEnum):
@@ -101,11 +108,26 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Sketch:
+    """A figure before it is drawn. Sent during a cell, which goes on at the grader's Recognised."""
+
+    structure: str  # a digest of all but its numbers
+    numbers: str  # as float64, in base 64
+    narrowest_range: float = 0  # of its axes and colour scales, once it is drawn
+
+
+@dataclass(frozen=True)
+class Recognised:
+    key: str = ""  # of the picture, if the grader has it already
+
+
+@dataclass(frozen=True)
 class Picture:
     media_type: str
-    data: str  # in base 64, and empty if the grader has it already
+    data: str  # in base 64, and empty if there is a `key`
     alt: str
-    fingerprint: str = ""  # of a figure, from before it was drawn
+    key: str = ""
+    sketch: Sketch | None = None  # of a figure that was drawn
 
 
 @dataclass(frozen=True)
@@ -168,6 +190,13 @@ class Noticed:
 
 
 @dataclass(frozen=True)
+class Reached:
+    """Sent as a cell's next step begins, which has a time limit of its own. It begins at step 0."""
+
+    step: int
+
+
+@dataclass(frozen=True)
 class OutOfMemory:
     """Can take the place of any reply."""
 
@@ -181,30 +210,18 @@ class BeginNotebook:
 
     exercises: list[str]  # each function that gets one of these names is remembered
     given_files: list[str]
-    known_figures: list[str]  # the `seal` of each fingerprint that the grader has a picture for
     ignored_stderr: str  # a pattern of what a test may write there
 
 
 @dataclass(frozen=True)
-class BeginCell:
-    """Replied to with the Count of statements to run."""
+class RunCell:
+    """Replied to with CellEnded. Each statement is a step, and showing the results is the last."""
 
     source: str
     origin: Origin
     whole: bool  # as one statement, so that an error ends the cell
-    drawing: bool = True
-
-
-@dataclass(frozen=True)
-class RunStatement:
-    """Replied to with Done."""
-
-    index: int
-
-
-@dataclass(frozen=True)
-class EndCell:
-    """Replied to with CellEnded."""
+    drawing: Drawing = Drawing.ALL
+    skipped: tuple[int, ...] = ()  # the steps that an earlier process was stopped in
 
 
 @dataclass(frozen=True)
@@ -236,10 +253,10 @@ class SelectDefinition:
 
 @dataclass(frozen=True)
 class Call:
-    """Try an exercise's function on one case. Replied to with Called."""
+    """Try an exercise's function on each case in turn. Replied to with a Called for each."""
 
     name: str
-    inputs: Any
+    cases: list[Any]  # the inputs of each
     forbidden: list[str] = field(default_factory=list)
     stand_ins: list[str] = field(default_factory=list)  # functions whose calls the grader answers
     names_as_checked: bool = False  # the notebook's names, as they were at the self-check
@@ -255,9 +272,7 @@ class CallSolution:
 
 Request = (
     BeginNotebook
-    | BeginCell
-    | RunStatement
-    | EndCell
+    | RunCell
     | CopyData
     | RestoreData
     | CountDefinitions
@@ -265,11 +280,9 @@ Request = (
     | Call
     | CallSolution
 )
-
-
-def seal(fingerprint: str) -> str:
-    """A process is told only this, so it cannot claim a figure that it has not made."""
-    return hashlib.sha256(fingerprint.encode()).hexdigest()
+# What a process may ask in the middle of a request, and what it is told.
+Question = StandInWanted | Sketch
+Answer = StandInResult | Recognised
 
 
 def to_line(message: object) -> bytes:
@@ -279,7 +292,7 @@ def to_line(message: object) -> bytes:
     return json.dumps(message, default=as_fields).encode() + b"\n"
 
 
-_FROM_THE_GRADER = {kind.__name__: kind for kind in (*Request.__args__, StandInResult)}
+_FROM_THE_GRADER = {kind.__name__: kind for kind in (*Request.__args__, *Answer.__args__)}
 
 
 def read_request(line: bytes) -> Any:

@@ -22,6 +22,8 @@ MOST_PARTS = 1_000_000
 class Stopped(Exception):
     """The process ended, or had to be ended, during a request."""
 
+    step = 0  # of the cell that was running
+
     def __init__(self, kind: StopKind, limit: float | None = None) -> None:
         self.stop = Stop(kind=kind, limit=limit)
         super().__init__(self.stop)

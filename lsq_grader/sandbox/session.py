@@ -4,7 +4,7 @@ When code hangs or crashes, its process is replaced. The new one replays every r
 succeeded, so only the statement or the call that was at fault is lost.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,17 +14,22 @@ from nbformat import NotebookNode
 from lsq_grader.model.reasons import Attention, Cause, NeedsAttention, Stop
 from lsq_grader.model.wording import stop_text
 from lsq_grader.sandbox import protocol
+from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.sandbox.outputs import OutputFilter, error_output
-from lsq_grader.sandbox.process import AnswerStandIn, Reply, StudentProcess
+from lsq_grader.sandbox.process import Answers, Reply, StudentProcess
 from lsq_grader.sandbox.protocol import (
     KEPT_DEFINITIONS,
     Count,
     Done,
+    Drawing,
     Incident,
     Origin,
     Picture,
+    Recognised,
     Request,
+    RunCell,
+    Sketch,
 )
 from lsq_grader.sandbox.replies import Stopped, read_findings, read_outcome
 from lsq_kit.calling import Outcome
@@ -39,7 +44,7 @@ class CellRun:
     outputs: list[NotebookNode] = field(default_factory=list)
     stop: Stop | None = None  # why the process had to be replaced
     incidents: set[Incident] = field(default_factory=set)
-    figures: dict[str, str] = field(default_factory=dict)  # the pictures drawn, by fingerprint
+    drawn: list[tuple[Sketch, str]] = field(default_factory=list)  # figures, with their pictures
     changed_after_error: set[str] = field(default_factory=set)
     has_undrawn_figures: bool = False
     is_false: bool = False  # the value of the last line
@@ -58,6 +63,13 @@ class _Succeeded(NamedTuple):
     seconds: float
 
 
+def _without(request: Request, step: int) -> RunCell | None:
+    """What is left to try of a request that was stopped in this step."""
+    if isinstance(request, RunCell) and step not in request.skipped:
+        return replace(request, skipped=(*request.skipped, step))
+    return None
+
+
 class Session:
     def __init__(
         self, launcher: Launcher, files: Mapping[str, bytes], total_seconds: float
@@ -68,7 +80,8 @@ class Session:
         self._journal: list[_Succeeded] = []
         self._seconds_spent = 0.0
         self._restarts = 0
-        self._known_figures: Mapping[str, str] = {}
+        self._known_figures: Sequence[KnownFigure] = ()
+        self._answers: Answers = {Sketch: self._recognise}
         self._incidents: set[Incident] = set()
 
     def __enter__(self) -> "Session":
@@ -85,13 +98,12 @@ class Session:
         self,
         exercises: Collection[str],
         given_files: Collection[str],
-        known_figures: Mapping[str, str],
+        known_figures: Sequence[KnownFigure],
         ignored_stderr: str = "",
     ) -> None:
-        """Call this first. `known_figures` are pictures by fingerprint, from trusted code alone."""
+        """Call this first."""
         self._known_figures = known_figures
-        seals = [protocol.seal(fingerprint) for fingerprint in known_figures]
-        begin = protocol.BeginNotebook([*exercises], [*given_files], seals, ignored_stderr)
+        begin = protocol.BeginNotebook([*exercises], [*given_files], ignored_stderr)
         self._journal.append(_Succeeded(begin, Done, 0))
 
     def run_cell(
@@ -101,33 +113,28 @@ class Session:
         *,
         origin: Origin = Origin.STUDENT,
         whole: bool = False,
-        drawing: bool = True,
+        drawing: Drawing = Drawing.ALL,
     ) -> CellRun:
         """Run each statement, even after one has failed, unless the cell is to run whole."""
         run = CellRun()
         start = self.seconds_used
 
-        def attempt(request: Request, expected: type[Reply], if_stopped: Reply) -> Reply:
+        ended = protocol.CellEnded()
+        request: RunCell | None = RunCell(source, origin, whole or origin is Origin.TEST, drawing)
+        while request:
             try:
-                return self._ask_and_remember(request, expected, seconds)
+                ended = self._ask(request, protocol.CellEnded, seconds)
             except Stopped as stopped:
-                run.stop = stopped.stop
-                return if_stopped
-
-        begin = protocol.BeginCell(source, origin, whole or origin is Origin.TEST, drawing)
-        statements = attempt(begin, Count, Count(0)).count
-        for index in range(min(statements, source.count("\n") + 2)):
-            attempt(protocol.RunStatement(index), Done, Done())
-        ended = attempt(protocol.EndCell(), protocol.CellEnded, protocol.CellEnded())
-        # The figures are kept by now, so a replay need not draw them.
-        for index, entry in enumerate(self._journal):
-            if entry.request is begin:
-                self._journal[index] = entry._replace(request=replace(begin, drawing=False))
+                run.stop, request = stopped.stop, _without(request, stopped.step)
+            else:
+                # The figures are kept by now, so a replay need not draw them.
+                undrawn = replace(request, drawing=Drawing.NONE)
+                self._journal.append(_Succeeded(undrawn, protocol.CellEnded, seconds))
+                break
 
         run.outputs = self._filter([self._with_picture(output) for output in ended.outputs])
         pictures = [output for output in ended.outputs if isinstance(output, Picture)]
-        run.figures = {each.fingerprint: each.data for each in pictures if each.data}
-        run.figures.pop("", None)  # a picture without a fingerprint
+        run.drawn = [(each.sketch, each.data) for each in pictures if each.sketch]
         if run.stop:
             message = f"This code was stopped: {stop_text(run.stop)}."
             run.outputs.append(error_output("Stopped", message))
@@ -162,36 +169,50 @@ class Session:
     def select_definition(self, name: str, index: int) -> None:
         self._ask_and_remember(protocol.SelectDefinition(name, index), Done)
 
-    def call(self, call: protocol.Call, seconds: float, answer: AnswerStandIn) -> Outcome:
-        """Raises Stopped if the call never returns."""
-        return read_outcome(self._ask(call, protocol.Called, seconds, answer).outcome)
+    def call(
+        self,
+        call: protocol.Call,
+        seconds: float,
+        stand_in: Callable[[protocol.StandInWanted], protocol.StandInResult],
+    ) -> Iterator[Outcome]:
+        """Take all the outcomes before asking anything else. Raises Stopped if one never comes."""
+        process = self._running_process()
+        process.send(call)
+        for _ in call.cases:
+            called = self._receive(
+                process, protocol.Called, seconds, {protocol.StandInWanted: stand_in}
+            )
+            yield read_outcome(called.outcome)
 
     def call_solution(self, call: protocol.CallSolution, seconds: float) -> protocol.StandInResult:
         return self._ask(call, protocol.StandInResult, seconds)
 
+    def _recognise(self, sketch: Sketch) -> Recognised:
+        keys = (each.key for each in self._known_figures if each.looks_like(sketch))
+        return Recognised(next(keys, ""))
+
     def _with_picture(self, output: protocol.Output) -> protocol.Output:
-        if isinstance(output, Picture) and not output.data:
-            return replace(output, data=self._known_figures.get(output.fingerprint, ""))
+        if isinstance(output, Picture) and output.key:
+            pictures = (each.picture for each in self._known_figures if each.key == output.key)
+            return replace(output, data=next(pictures, ""))
         return output
 
-    def _ask_and_remember(
-        self, request: Request, expected: type[Reply], seconds: float = 0
-    ) -> Reply:
-        reply = self._ask(request, expected, seconds)
-        self._journal.append(_Succeeded(request, expected, seconds))
+    def _ask_and_remember(self, request: Request, expected: type[Reply]) -> Reply:
+        reply = self._ask(request, expected)
+        self._journal.append(_Succeeded(request, expected, 0))
         return reply
 
-    def _ask(
-        self,
-        request: Request,
-        expected: type[Reply],
-        seconds: float = 0,
-        answer: AnswerStandIn | None = None,
-    ) -> Reply:
+    def _ask(self, request: Request, expected: type[Reply], seconds: float = 0) -> Reply:
         process = self._running_process()
+        process.send(request)
+        allowed = seconds or self._launcher.limits.cell_seconds
+        return self._receive(process, expected, allowed, self._answers)
+
+    def _receive(
+        self, process: StudentProcess, expected: type[Reply], seconds: float, answers: Answers
+    ) -> Reply:
         try:
-            allowed = seconds or self._launcher.limits.cell_seconds
-            return process.ask(request, expected, allowed, answer)
+            return process.receive(expected, seconds, answers)
         except Stopped:
             self._end_process()
             raise
@@ -213,9 +234,14 @@ class Session:
     def _replay(self, process: StudentProcess) -> None:
         for index, (request, expected, seconds) in enumerate(self._journal):
             try:
-                process.ask(request, expected, max(seconds, self._launcher.limits.cell_seconds))
-            except Stopped:
-                del self._journal[index]
+                allowed = max(seconds, self._launcher.limits.cell_seconds)
+                process.send(request)
+                process.receive(expected, allowed, self._answers)
+            except Stopped as stopped:
+                rest = _without(request, stopped.step)
+                self._journal[index : index + 1] = (
+                    [_Succeeded(rest, expected, seconds)] if rest else []
+                )
                 self._end_process()
                 return
         process.take_incidents()  # they were noted the first time

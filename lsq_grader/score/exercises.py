@@ -20,7 +20,7 @@ from lsq_grader.sandbox.protocol import Call, Incident
 from lsq_grader.sandbox.replies import Stopped
 from lsq_grader.sandbox.session import Session
 from lsq_grader.score.points import score_outcomes
-from lsq_grader.score.stand_ins import StandIns
+from lsq_grader.score.stand_ins import Remembered, StandIns
 from lsq_kit.calling import Outcome
 
 MOST_STOPS = 3  # in one trial
@@ -45,10 +45,16 @@ class Trial:
 class ExerciseScorer:
     """For one notebook, whose cells have run."""
 
-    def __init__(self, launcher: Launcher, session: Session, exercises: Sequence[Exercise]) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        session: Session,
+        exercises: Sequence[Exercise],
+        remembered: Remembered,
+    ) -> None:
         self._session, self._exercises = session, exercises
         self._seconds = launcher.limits.case_seconds
-        self._stand_ins = StandIns(launcher, exercises)
+        self._stand_ins = StandIns(launcher, exercises, remembered)
         self._may_call = _helpers_at_any_depth(exercises)
         # The exercises so far that are no use as helpers, and those that had to be stopped.
         self._unreliable: set[str] = set()
@@ -123,17 +129,12 @@ class ExerciseScorer:
         # Calls to a stand-in cross between processes, which takes time of its own.
         seconds = self._seconds * (2 if way.stand_ins else 1)
         outcomes: list[Outcome | Failure] = []
-        stops = 0
-        for example in exercise.examples:
-            call = Call(
-                exercise.name,
-                example.inputs,
-                exercise.off_limits,
-                sorted(way.stand_ins),
-                way.names_as_checked,
-            )
+        stand_ins, stops = sorted(way.stand_ins), 0
+        while cases := [example.inputs for example in exercise.examples[len(outcomes) :]]:
+            call = Call(exercise.name, cases, exercise.off_limits, stand_ins, way.names_as_checked)
             try:
-                outcomes.append(self._session.call(call, seconds, self._stand_ins.answer))
+                for outcome in self._session.call(call, seconds, self._stand_ins.answer):
+                    outcomes.append(outcome)
             except Stopped as stopped:
                 outcomes.append(Failure(kind=FailureKind.STOPPED, stop=stopped.stop))
                 self._stopped.add(exercise.name)

@@ -53,7 +53,7 @@ def run_lab(
         if check.findings and _is_defined_once(session, check_ids[grade_id])
     }
     # Hidden inputs are sent only now, when everything that feedback shows has been taken.
-    scorer = ExerciseScorer(launcher, session, exercises)
+    scorer = ExerciseScorer(launcher, session, exercises, allowance.stand_in_results)
     scores = {check_id(score.name): score for score in scorer.score_all()}
     referrals = Referrals(run, allowance)
     for grade_id, score in scores.items():

@@ -1,7 +1,7 @@
 """Run an ordinary nbgrader assignment, and score its test cells."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from itertools import dropwhile
 
 from lsq_grader.model.reasons import (
@@ -14,6 +14,7 @@ from lsq_grader.model.reasons import (
 from lsq_grader.model.results import CaseResult, Score
 from lsq_grader.repair.rebuild import Part
 from lsq_grader.repair.slots import Role, Slot
+from lsq_grader.sandbox.protocol import Drawing
 from lsq_grader.sandbox.session import CellRun, Session
 from lsq_grader.score.other_order import (
     PASSED_FOR_STUDENT,
@@ -32,6 +33,7 @@ def run_ordinary(
 
     After a hidden test, any output could tell of it. So the cells that follow one get the output
     that feedback shows from a second run, which has only the tests that students received.
+    That run is saved if they show nothing, or just what they show in the solved notebook.
     """
     parts = parts_to_run(run.rebuilt)
     from_first_hidden = dropwhile(lambda part: not _has_hidden_part(part), parts)
@@ -39,7 +41,7 @@ def run_ordinary(
     drawn_later = {part for part in shown_later if part.role is not Role.TEST}
     with new_session() as session:
         sources = {part: part.cell.source for part in parts}
-        _run_cells(session, run, allowance, sources, undrawn=drawn_later)
+        _run_cells(session, run, allowance, sources, dict.fromkeys(drawn_later, Drawing.KNOWN))
     referrals = Referrals(run, allowance)
     tests = [part for part in parts if part.role is Role.TEST]
     scores = {
@@ -52,16 +54,18 @@ def run_ordinary(
     passed_for_student = [test for test in failed if saved_test_passed(test)]
 
     shown = dict(run.cells)
-    if passed_for_student or any(_shows_something(part, run.cells[part]) for part in shown_later):
+    may_tell = [part for part in shown_later if _may_tell(part, run.cells[part], allowance)]
+    if passed_for_student or may_tell:
         needed = parts[: max(map(parts.index, [*shown_later, *passed_for_student])) + 1]
         hung = [test for test in tests if run.cells[test].stop]  # and would only do so again
         sources = {part: as_released(part) for part in needed if part not in hung}
         second = NotebookRun(run.rebuilt)
         with new_session() as session:
-            _run_cells(session, second, allowance, sources, undrawn=set(parts) - drawn_later)
+            undrawn = dict.fromkeys(set(parts) - drawn_later, Drawing.NONE)
+            _run_cells(session, second, allowance, sources, undrawn)
         shown |= second.cells
     for part in drawn_later:
-        run.cells[part].outputs, run.cells[part].figures = shown[part].outputs, shown[part].figures
+        run.cells[part].outputs, run.cells[part].drawn = shown[part].outputs, shown[part].drawn
     for test in failed:
         error, score = shown[test].error, scores[test.grade_id]
         if error and score.failures and not _has_hidden_part(test) and not shown[test].stop:
@@ -79,7 +83,7 @@ def _run_cells(
     run: NotebookRun,
     allowance: Allowance,
     sources: Mapping[Part, str],
-    undrawn: Collection[Part],
+    drawing: Mapping[Part, Drawing],
 ) -> None:
     """No exercise may spoil the notebook's data for the next."""
     exercises = _tests_by_exercise(run.rebuilt.parts)[:-1]
@@ -94,7 +98,7 @@ def _run_cells(
             origin=origin_of(part),
             # The lines that we provide after a stub's `raise` must not earn points on their own.
             whole=_is_stub(part),
-            drawing=part not in undrawn,
+            drawing=drawing.get(part, Drawing.ALL),
         )
         if slot and slot in last_tests:
             data = session.restore_data(allowance.data_to_restore.get(slot, []))
@@ -137,11 +141,12 @@ def _has_hidden_part(part: Part) -> bool:
     return part.cell.source != as_released(part)
 
 
-def _shows_something(part: Part, cell: CellRun) -> bool:
-    """Of a test, feedback shows only the error."""
+def _may_tell(part: Part, cell: CellRun, allowance: Allowance) -> bool:
+    """Could this cell's output tell of a hidden test? Of a test, feedback shows only the error."""
     if part.role is Role.TEST:
         return cell.error is not None
-    return bool(cell.outputs) or cell.has_undrawn_figures
+    is_as_solved = cell.outputs == allowance.solved_outputs.get(part.slot)
+    return cell.has_undrawn_figures or (bool(cell.outputs) and not is_as_solved)
 
 
 def _is_stub(part: Part) -> bool:

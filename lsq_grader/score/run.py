@@ -1,13 +1,17 @@
 """What the run of a lab and the run of an ordinary assignment have in common."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
 
 from lsq_grader.model.results import NotebookResult
 from lsq_grader.repair.rebuild import Part, Rebuilt
 from lsq_grader.repair.slots import Role, Slot
+from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.protocol import Incident, Origin
 from lsq_grader.sandbox.session import CellRun
+from lsq_grader.score.stand_ins import Remembered
 
 
 @dataclass
@@ -18,8 +22,10 @@ class Allowance:
     total_seconds: float
     data_to_restore: Mapping[Slot, list[str]] = field(default_factory=dict)
     harmless_incidents: Mapping[Slot | None, set[Incident]] = field(default_factory=dict)
-    known_figures: Mapping[str, str] = field(default_factory=dict)
+    known_figures: Sequence[KnownFigure] = ()
     ends_in_number: Collection[Slot | None] = ()
+    solved_outputs: Mapping[Slot | None, list[NotebookNode]] = field(default_factory=dict)
+    stand_in_results: Remembered = field(default_factory=dict)  # filled as the class is graded
 
 
 @dataclass
@@ -29,10 +35,6 @@ class NotebookRun:
     result: NotebookResult = field(default_factory=NotebookResult)
     # By the last test of each exercise, the arrays and lists that its tests left as they were.
     unchanged_data: dict[Slot, list[str]] = field(default_factory=dict)
-
-    @property
-    def figures(self) -> dict[str, str]:
-        return {mark: png for cell in self.cells.values() for mark, png in cell.figures.items()}
 
     @property
     def first_error(self) -> str:

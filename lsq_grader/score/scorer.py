@@ -10,6 +10,7 @@ from lsq_grader.model.wording import attention_text
 from lsq_grader.repair.choose import Repaired, Repairer
 from lsq_grader.repair.rebuild import Rebuilt, solved_notebook
 from lsq_grader.repair.slots import Role, Slot
+from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.score.notebook import score_notebook
 from lsq_grader.score.run import Allowance, NotebookRun
@@ -35,24 +36,29 @@ class Scorer:
             )
         notebooks = {name: solved_notebook(slots) for name, slots in self.repairer.slots.items()}
         self.solved = {each.name: self._run_solved(each, notebooks) for each in assignment.masters}
+        self.allowances = {name: self._allowance(run) for name, run in self.solved.items()}
 
     def score(
         self, master: Master, repaired: Repaired, others: Mapping[str, Repaired] | None = None
     ) -> NotebookRun:
         """`others` are the submission's notebooks by name, since one may run another."""
-        limits, solved = self.launcher.limits, self.solved[master.name]
-        seconds = [cell.seconds for cell in solved.cells.values()] or [0]
-        allowance = Allowance(
+        notebooks = {name: each.notebook for name, each in (others or {}).items()}
+        files = student_workspace(self.assignment, notebooks, repaired.files)
+        allowance = self.allowances[master.name]
+        return score_notebook(self.launcher, master, repaired.notebook, files, allowance)
+
+    def _allowance(self, solved: NotebookRun) -> Allowance:
+        limits, cells = self.launcher.limits, solved.cells
+        seconds = [cell.seconds for cell in cells.values()] or [0]
+        return Allowance(
             max(limits.cell_seconds, SLOWER * max(seconds)),
             max(limits.total_seconds, SLOWER * sum(seconds)),
             solved.unchanged_data,
-            {part.slot: cell.incidents for part, cell in solved.cells.items()},
-            solved.figures,
-            {part.slot for part, cell in solved.cells.items() if cell.number is not None},
+            {part.slot: cell.incidents for part, cell in cells.items()},
+            [KnownFigure(*figure) for cell in cells.values() for figure in cell.drawn],
+            {part.slot for part, cell in cells.items() if cell.number is not None},
+            {part.slot: cell.outputs for part, cell in cells.items()},
         )
-        notebooks = {name: each.notebook for name, each in (others or {}).items()}
-        files = student_workspace(self.assignment, notebooks, repaired.files)
-        return score_notebook(self.launcher, master, repaired.notebook, files, allowance)
 
     def _run_solved(self, master: Master, notebooks: Mapping[str, Rebuilt]) -> NotebookRun:
         if not self._settings.executes:

@@ -1,6 +1,7 @@
 """Answer a student's calls to an earlier exercise with our solution, so that a mistake costs once.
 
 The solutions run in a confined process of their own: only their results reach the student's.
+A result depends on its inputs alone, so a class shares them.
 """
 
 import inspect
@@ -13,14 +14,21 @@ from lsq_grader.authoring.records import Exercise, Function
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.sandbox.protocol import CallSolution, StandInResult, StandInWanted
 from lsq_grader.sandbox.session import Session
+from lsq_grader.support.digest import digest_of
 from lsq_kit.plain import NotPlain, decode
+
+# A loop over a stand-in makes thousands of small calls, much the same for each student.
+MOST_REMEMBERED, LONGEST_REMEMBERED = 20_000, 2_000
+Remembered = dict[str, StandInResult]  # by a digest of the call
 
 
 class StandIns:
     """For one notebook. The solutions' process starts only when it is needed."""
 
-    def __init__(self, launcher: Launcher, exercises: Sequence[Exercise]) -> None:
-        self._launcher = launcher
+    def __init__(
+        self, launcher: Launcher, exercises: Sequence[Exercise], remembered: Remembered
+    ) -> None:
+        self._launcher, self._remembered = launcher, remembered
         self._solutions = {exercise.name: exercise.solution for exercise in exercises}
         self._session: Session | None = None
         self._cleanup = ExitStack()
@@ -42,7 +50,13 @@ class StandIns:
         # The student's version may take further arguments, such as `verbose`.
         inputs = wanted.inputs[: _count_parameters(self._solutions[wanted.name])]
         call = CallSolution(wanted.name, inputs)
-        return self._running_session().call_solution(call, self._launcher.limits.case_seconds)
+        if result := self._remembered.get(key := digest_of(call)):
+            return result
+        result = self._running_session().call_solution(call, self._launcher.limits.case_seconds)
+        is_small = len(repr(result)) <= LONGEST_REMEMBERED
+        if result.value is not None and is_small and len(self._remembered) < MOST_REMEMBERED:
+            self._remembered[key] = result
+        return result
 
     def close(self) -> None:
         self._cleanup.close()

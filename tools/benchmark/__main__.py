@@ -18,9 +18,8 @@ import lsq_grader
 import lsq_kit
 from lsq_grader.course import Course
 from lsq_grader.release.new_course import init_course
-from lsq_grader.settings import CONFIG_FILE
 from lsq_grader.support.machine import ONE_THREAD, usable_cores
-from tools.benchmark.classes import ORDINARY, ORDINARY_SOURCE, hand_in
+from tools.benchmark.classes import ORDINARY, hand_in, ordinary_course
 from tools.benchmark.commands import with_a_class, without_a_class
 from tools.benchmark.timing import timed
 
@@ -28,16 +27,6 @@ from tools.benchmark.timing import timed
 def scores(course: Course) -> dict[str, float]:
     with Gradebook(course.directory.db_url) as gradebook:
         return {each.student_id: each.score for each in gradebook.assignment_submissions(ORDINARY)}
-
-
-def ordinary_course(root: Path, students: int, *, stock: bool = False) -> Course:
-    (root / "source" / ORDINARY).mkdir(parents=True)
-    shutil.copy(ORDINARY_SOURCE, root / "source" / ORDINARY)
-    ours = Path(__file__).parents[2] / CONFIG_FILE
-    (root / CONFIG_FILE).write_text("" if stock else ours.read_text())
-    course = Course.open(root)
-    hand_in(course, ORDINARY, students)
-    return course
 
 
 def compare(folder: Path, students: int) -> None:

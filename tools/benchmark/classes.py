@@ -2,6 +2,7 @@
 
 import copy
 import random
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from lsq_grader.authoring.schemes import read_schemes
 from lsq_grader.course import Course
 from lsq_grader.demo.marker import with_varied_answers
 from lsq_grader.demo.students import solve
+from lsq_grader.settings import CONFIG_FILE
 from lsq_grader.support.files import write_atomically
 
 ORDINARY = "ordinary"
@@ -36,6 +38,16 @@ def simulated_notebooks(course: Course, lab: str, students: int) -> Iterator[byt
 def hand_in(course: Course, lab: str, students: int) -> None:
     for number, notebook in enumerate(simulated_notebooks(course, lab, students)):
         write_atomically(course.submitted(lab, f"simulated{number:04}") / f"{lab}.ipynb", notebook)
+
+
+def ordinary_course(root: Path, students: int, *, stock: bool = False) -> Course:
+    (root / "source" / ORDINARY).mkdir(parents=True)
+    shutil.copy(ORDINARY_SOURCE, root / "source" / ORDINARY)
+    ours = Path(__file__).parents[2] / CONFIG_FILE
+    (root / CONFIG_FILE).write_text("" if stock else ours.read_text())
+    course = Course.open(root)
+    hand_in(course, ORDINARY, students)
+    return course
 
 
 def _lab(master: Master, chance: random.Random) -> NotebookNode:

@@ -6,7 +6,8 @@ import io
 import os
 import re
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -17,16 +18,20 @@ from lsq_grader.sandbox.protocol import (
     MAX_OUTPUTS,
     PICTURE_TYPES,
     SVG,
+    Drawing,
     Error,
     Origin,
     Output,
     Picture,
+    Sketch,
     Text,
-    seal,
 )
 from lsq_grader.sandbox.worker.figures import cropped_png, whole_png
-from lsq_grader.sandbox.worker.fingerprint import fingerprint
+from lsq_grader.sandbox.worker.postponed import Postponed
+from lsq_grader.sandbox.worker.sketch import narrowest_range, sketch_of
 from lsq_kit.selfcheck import CheckFailed
+
+UNDESCRIBED = "A figure drawn by this cell"
 
 
 class Capture(io.TextIOBase):
@@ -35,12 +40,14 @@ class Capture(io.TextIOBase):
     encoding = "utf-8"
     is_publishing = False
 
-    def __init__(self, characters: int, figures: int) -> None:
+    def __init__(self, characters: int, figures: int, recognise: Callable[[Sketch], str]) -> None:
+        """`recognise` asks the grader for the key of a picture that it has, or else ""."""
+        self._recognise = recognise
         self.characters = self.characters_left = characters
         self.figure_limit = self.figures_left = figures
         self.outputs: list[Output] = []
-        self.drawing = True
-        self.known_figures: Collection[str] = ()
+        self.drawing = Drawing.ALL
+        self.postponed = Postponed()
         self.has_undrawn_figures = False
 
     def take(self) -> list[Output]:
@@ -65,7 +72,7 @@ class Capture(io.TextIOBase):
         media_type = next((each for each in PICTURE_TYPES if data.get(each)), None)
         if media_type is None:
             self.write(_as_text(data) + "\n")
-        elif self._may_draw():
+        elif self._has_room() and self._is_to_be_drawn():
             image = data[media_type]
             if isinstance(image, str):
                 image = image.encode() if media_type == SVG else base64.b64decode(image)
@@ -88,42 +95,60 @@ class Capture(io.TextIOBase):
         # An error can decide a score, so it always finds room.
         self.outputs[MAX_OUTPUTS - 1 :] = [Error(type(error).__name__, message[:3000])]
 
+    @property
+    def has_figures(self) -> bool:
+        return bool(self.postponed.calls or plt.get_fignums())
+
     def show_figures(self, *_: Any, **__: Any) -> None:
         """Draw and close every open figure, as Jupyter does at the end of a cell."""
         try:
+            if self.postponed.calls:
+                self._show_current(cropped_png, UNDESCRIBED)
             for figure in map(plt.figure, plt.get_fignums()):
-                if figure.axes and self._may_draw():
-                    self._figure(figure, cropped_png, "A figure drawn by this cell")
+                if figure.axes:
+                    self._show_current(cropped_png, UNDESCRIBED)
         finally:
             plt.close("all")
 
     def show_described(self, description: str) -> None:
         """Stands in for `lsq_kit.show`."""
-        figure = plt.gcf()
-        try:
-            if self._may_draw():
-                self._figure(figure, whole_png, str(description))
-        finally:
-            plt.close(figure)
+        self._show_current(whole_png, str(description))
 
-    def _may_draw(self) -> bool:
+    def _has_room(self) -> bool:
         self.figures_left -= 1
         if self.figures_left == -1:
             self.write(f"[Figures cut at the limit of {self.figure_limit}.]\n")
-        self.has_undrawn_figures |= not self.drawing
-        return self.drawing and self.figures_left >= 0
+        return self.figures_left >= 0
 
-    def _figure(self, figure: Figure, draw: Callable[[Figure], bytes], description: str) -> None:
-        mark = fingerprint(figure, draw.__name__)
-        is_known = seal(mark) in self.known_figures
-        self._image("image/png", b"" if is_known else draw(figure), description, mark)
+    def _is_to_be_drawn(self) -> bool:
+        self.has_undrawn_figures |= self.drawing is not Drawing.ALL
+        return self.drawing is Drawing.ALL
 
-    def _image(self, media_type: str, image: bytes, description: str, mark: str = "") -> None:
+    def _show_current(self, draw: Callable[[Figure], bytes], description: str) -> None:
+        try:
+            if not self._has_room():
+                return
+            sketch = None
+            if self.drawing is not Drawing.NONE:
+                sketch = sketch_of(self.postponed.calls or plt.gcf(), draw.__name__)
+            if key := sketch and self._recognise(sketch):
+                self.postponed.forget()
+                self._add(Picture("image/png", "", description[:1000], key))
+            elif self._is_to_be_drawn():
+                image = draw(plt.gcf())
+                sketch = sketch and replace(sketch, narrowest_range=narrowest_range(plt.gcf()))
+                self._image("image/png", image, description, sketch)
+        finally:
+            plt.close()
+
+    def _image(
+        self, media_type: str, image: bytes, description: str, sketch: Sketch | None = None
+    ) -> None:
         if len(image) > MAX_IMAGE_BYTES:
             self.write(f"[Figure left out: it is over the limit of {MAX_IMAGE_BYTES:,} bytes.]\n")
         else:
             data = base64.b64encode(image).decode()
-            self._add(Picture(media_type, data, description[:1000], mark))
+            self._add(Picture(media_type, data, description[:1000], sketch=sketch))
 
     def _add(self, output: Output) -> None:
         if len(self.outputs) < MAX_OUTPUTS:

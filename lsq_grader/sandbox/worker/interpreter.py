@@ -6,6 +6,7 @@ import linecache
 import numbers
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext
 from typing import IO, Any
@@ -16,7 +17,7 @@ from IPython.display import display
 
 import lsq_kit
 from lsq_grader.sandbox import protocol
-from lsq_grader.sandbox.protocol import Count, Done, Origin, read_request, to_line
+from lsq_grader.sandbox.protocol import Count, Done, Drawing, Origin, read_request, to_line
 from lsq_grader.sandbox.worker.capture import Capture, ErrorStream
 from lsq_grader.sandbox.worker.definitions import Definitions
 from lsq_grader.sandbox.worker.incidents import Watch, Watched
@@ -37,7 +38,7 @@ class Interpreter:
         self, shell: Shell, policy: protocol.Policy, requests: IO[bytes], replies: IO[bytes]
     ) -> None:
         self.shell, self.pid = shell, os.getpid()
-        self.capture = Capture(policy.output_characters, policy.figures)
+        self.capture = Capture(policy.output_characters, policy.figures, self._recognise)
         self.watch = Watch(lambda incident: self.send(protocol.Noticed(incident)))
         self.memory = PeakMemory(policy.memory_bytes)
         self.requests, self.replies = requests, replies
@@ -46,9 +47,6 @@ class Interpreter:
         self.shared_data = SharedData({})
         self.cells_run = 0
         self.origin = Origin.STUDENT
-        self.statements: list[str] = []
-        self.value: Any = None
-        self.names_at_error: dict[str, Any] = {}  # at the cell's first
         self.findings: list[protocol.Found] = []
 
     def serve(self) -> None:
@@ -61,6 +59,7 @@ class Interpreter:
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
         self.watch.install()
+        self.capture.postponed.install()
         with self.shell.builtin_trap, self.shell.display_trap:
             loop.run_until_complete(self._answer_requests())
 
@@ -78,6 +77,15 @@ class Interpreter:
     def send(self, reply: object) -> None:
         self._write(to_line(reply))
 
+    def _ask(self, question: protocol.Question) -> Any:
+        self.send(question)
+        return read_request(self.requests.readline())
+
+    def _recognise(self, sketch: protocol.Sketch) -> str:
+        # The notebook's own threads and processes must not read the grader's requests.
+        is_ours = os.getpid() == self.pid and threading.current_thread() is threading.main_thread()
+        return self._ask(sketch).key if is_ours else ""
+
     def _write(self, line: bytes) -> None:
         if os.getpid() == self.pid:  # and not in a process that the notebook has forked
             self.replies.write(line)
@@ -94,16 +102,11 @@ class Interpreter:
 
     async def _handle(self, request: protocol.Request) -> object:
         match request:
-            case protocol.BeginNotebook(exercises, given_files, known_figures, ignored_stderr):
-                self.capture.known_figures = set(known_figures)
+            case protocol.BeginNotebook(exercises, given_files, ignored_stderr):
                 self.definitions = Definitions(self.namespace, exercises)
                 sys.stderr = ErrorStream(self.capture, given_files, ignored_stderr)
-            case protocol.BeginCell():
-                return self._begin_cell(request)
-            case protocol.RunStatement(index):
-                await self._run_statement(index)
-            case protocol.EndCell():
-                return await self._end_cell()
+            case protocol.RunCell():
+                return await self._run_cell(request)
             case protocol.CopyData():
                 self.shared_data = SharedData(self.namespace, self.shell.user_ns_hidden)
             case protocol.RestoreData(names):
@@ -116,16 +119,52 @@ class Interpreter:
             case protocol.SelectDefinition(name, index):
                 self.definitions.select(name, index)
             case protocol.Call():
-                return self._call(request)
+                *others, last = request.cases
+                for inputs in others:
+                    called = self._call(request, inputs)
+                    self.memory.check()
+                    self.send(called)
+                    if os.getpid() != self.pid:
+                        return Done()
+                return self._call(request, last)
             case protocol.CallSolution(name, inputs):
                 return self._call_solution(name, inputs)
         return Done()
 
-    def _begin_cell(self, cell: protocol.BeginCell) -> Count:
+    async def _run_cell(self, cell: protocol.RunCell) -> protocol.CellEnded:
+        statements = self._begin_cell(cell)
+        value = None
+        names_at_error: dict[str, Any] = {}  # at the cell's first
+        for step, statement in enumerate(statements):
+            if step in cell.skipped:
+                continue
+            if step:
+                self.send(protocol.Reached(step))
+            value, has_failed = await self._run_statement(
+                statement, step, step + 1 == len(statements)
+            )
+            if has_failed and not names_at_error:
+                names_at_error = dict(self.namespace)
+            if os.getpid() != self.pid:
+                return protocol.CellEnded()
+        await asyncio.sleep(0)  # tasks that the cell has made start now
+        self.definitions.after_cell(statements[0] if self.origin is Origin.TEST else "")
+        changed = [
+            name for name, old in names_at_error.items() if self.namespace.get(name) is not old
+        ]
+
+        if len(statements) in cell.skipped:
+            value = None
+            self.capture.postponed.forget()
+            plt.close("all")
+        elif value is not None or self.capture.has_figures:
+            self.send(protocol.Reached(len(statements)))
+        return self._end_cell(value, changed)
+
+    def _begin_cell(self, cell: protocol.RunCell) -> list[str]:
         self.cells_run += 1
-        self.origin, self.capture.drawing, self.value = Origin(cell.origin), cell.drawing, None
+        self.origin, self.capture.drawing = Origin(cell.origin), Drawing(cell.drawing)
         self.capture.take()
-        self.names_at_error = {}
         source = cell.source
         # For tests that read `In`. Their own text stays out of it, since part may be hidden.
         history = "" if self.origin is Origin.TEST else source
@@ -136,51 +175,47 @@ class Interpreter:
                 source = self.shell.transform_cell(source)
         except Exception as error:
             self._report_error(error)
-        self.statements = [source] if cell.whole else split_statements(source)
-        return Count(len(self.statements))
+        return [source] if cell.whole else split_statements(source)
 
-    async def _run_statement(self, index: int) -> None:
-        source = self.statements[index]
-        name = f"{self.origin}{self.cells_run}-{index}>"
+    async def _run_statement(self, source: str, step: int, is_last: bool) -> tuple[Any, bool]:
+        """Return its value, and whether it failed."""
+        name = f"{self.origin}{self.cells_run}-{step}>"
         if self.origin is not Origin.TEST:
             linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        self.value, error = await self.shell.evaluate(source, name)
+        value, error = await self.shell.evaluate(source, name, is_last)
         if isinstance(error, MemoryError):
             raise error
         if error:
             self._report_error(error)
-            self.names_at_error = self.names_at_error or dict(self.namespace)
         self.definitions.after_statement()
+        self.memory.check()
+        return value, error is not None
 
-    async def _end_cell(self) -> protocol.CellEnded:
-        await asyncio.sleep(0)  # tasks that the cell has made start now
-        self.definitions.after_cell(self.statements[0] if self.origin is Origin.TEST else "")
-        before = self.names_at_error
-        changed = [name for name in before if self.namespace.get(name) is not before[name]]
+    def _end_cell(self, value: Any, changed: list[str]) -> protocol.CellEnded:
         number = None
         try:
-            if self.value is not None:
-                if isinstance(self.value, numbers.Real) and type(self.value) is not bool:
-                    number = float(self.value)
-                self.shell.remember_output(self.value, self.cells_run)
-                display(self.value)
+            if value is not None:
+                if isinstance(value, numbers.Real) and type(value) is not bool:
+                    number = float(value)
+                self.shell.remember_output(value, self.cells_run)
+                display(value)
             self.capture.show_figures()
         except Exception as error:
             self._report_error(error)
         undrawn = self.capture.has_undrawn_figures
-        is_false = self.value is False or self.value is np.False_
+        is_false = value is False or value is np.False_
         findings, self.findings = self.findings, []
         return protocol.CellEnded(self.capture.take(), is_false, number, undrawn, findings, changed)
 
-    def _call(self, request: protocol.Call) -> protocol.Called:
+    def _call(self, request: protocol.Call, inputs: Any) -> protocol.Called:
         own = {helper: self.namespace.get(helper) for helper in request.stand_ins}
         self.namespace.update({helper: self._stand_in(helper, own[helper]) for helper in own})
-        self.capture.drawing = False
+        self.capture.drawing = Drawing.NONE
         name = request.name
         try:
             with self.definitions.as_checked(name) if request.names_as_checked else nullcontext():
                 function = Watched(self.namespace[name], self.watch)
-                outcome = call(function, request.inputs, request.forbidden)
+                outcome = call(function, inputs, request.forbidden)
             return protocol.Called(outcome.to_plain())
         finally:
             self.namespace.update(own)
@@ -197,8 +232,7 @@ class Interpreter:
         def ask_the_grader(*args: Any, **kwargs: Any) -> Any:
             if kwargs:
                 args = inspect.signature(own).bind(*args, **kwargs).args
-            self.send(protocol.StandInWanted(name, encode(list(args))))
-            value = decode(read_request(self.requests.readline()).value)
+            value = decode(self._ask(protocol.StandInWanted(name, encode(list(args)))).value)
             if value is None:
                 raise ValueError(f"{name} has no answer for the inputs that it was given")
             return value

@@ -12,9 +12,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from lsq_grader.sandbox.protocol import PICTURE_TYPES, Incident
+from lsq_grader.sandbox.protocol import PICTURE_TYPES, Incident, Origin
 from lsq_grader.sandbox.worker.figures import cropped_png
 from lsq_grader.sandbox.worker.incidents import ShowCaughtErrors, Watch
+from lsq_grader.sandbox.worker.postponed import postpone_in
 
 _POINTLESS = {"aimport", "autoreload", "conda", "mamba", "matplotlib", "micromamba", "pip", "uv"}
 
@@ -23,11 +24,13 @@ class Shell(InteractiveShell):
     on_error: Callable[[BaseException], None]
     watch: Watch
 
-    async def evaluate(self, source: str, name: str) -> tuple[Any, BaseException | None]:
-        """Run Python code. Return the value that Jupyter would show for it, or its error."""
+    async def evaluate(
+        self, source: str, name: str, is_last: bool
+    ) -> tuple[Any, BaseException | None]:
+        """Run one statement. Return the value that Jupyter would show for it, or its error."""
         value = None
         try:
-            for tree, mode in self._pieces(source, name):
+            for tree, mode in self._pieces(source, name, is_last):
                 # The shell's compiler remembers `from __future__` imports.
                 with self.compile.extra_flags(ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
                     code = self.compile(tree, name, mode)
@@ -43,16 +46,19 @@ class Shell(InteractiveShell):
         names.update({"___": names.get("__"), "__": names.get("_"), "_": value, f"_{cell}": value})
         names["_oh"][cell] = value
 
-    def _pieces(self, source: str, name: str) -> list[tuple[ast.AST, str]]:
+    def _pieces(self, source: str, name: str, is_last: bool) -> list[tuple[ast.AST, str]]:
         tree = ast.parse(source, name)
         has_others = len(self.ast_transformers) > 1  # that the notebook has added
         if has_others or "try" in source or "with" in source:
             tree = self.transform_ast(tree)
         last = tree.body[-1] if tree.body else None
-        if not isinstance(last, ast.Expr) or _ends_in_semicolon(source):
-            return [(tree, "exec")]
-        tree.body.pop()
-        return [(tree, "exec"), (ast.Expression(last.value), "eval")]
+        pieces: list[tuple[ast.AST, str]] = [(tree, "exec")]
+        if is_last and isinstance(last, ast.Expr) and not _ends_in_semicolon(source):
+            tree.body.pop()
+            pieces.append((ast.Expression(last.value), "eval"))
+        if name.startswith(Origin.GIVEN):
+            postpone_in(tree.body)
+        return pieces
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
         """Magics such as `%run` and `%%capture` show an error instead of raising it."""

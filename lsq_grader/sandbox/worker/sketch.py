@@ -1,72 +1,91 @@
-"""Tell, without drawing it, whether a figure is the very one that the solved notebook drew.
+"""Describe a figure without drawing it, so that the grader can tell whether it has the picture.
 
-Drawing is most of the work of grading, and right answers give the same figure. The fingerprint
-covers everything that the figure holds, whichever code put it there.
+A sketch's numbers are kept apart from the rest, because right methods differ in their rounding
+errors.
 """
 
+import base64
 import hashlib
 import io
-import math
 import pickle
-from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.transforms import TransformNode
 
-# Far finer than a pixel, and far coarser than the rounding errors by which right methods differ.
-_STEPS = 2**24
-# These need no rounding, and are passed over first, for speed.
-_MOST_PARTS = {str, bool, int, type(None), dict, list, tuple, type}
+from lsq_grader.sandbox.protocol import Sketch
+from lsq_grader.sandbox.worker.postponed import PlotCall
+
+MOST_NUMBERS = 100_000
+# A transform uses these to recompute itself and the axes' limits, which are described anyway.
+_BOOKKEEPING = dict.fromkeys(["_parents", "_invalid", "_minpos"])
+_AS_GIVEN = dict.fromkeys(["_xorig", "_yorig", "stale_callback"])
 
 
-def fingerprint(figure: Figure, method: str) -> str:
-    """Empty if the figure holds something whose effect only drawing would show."""
-    # An axis magnifies whatever range it is given, even one of rounding errors.
-    spans = [np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) for axes in figure.axes]
-    style = repr(dict.items(matplotlib.rcParams))
+def sketch_of(figure: Figure | list[PlotCall], method: str) -> Sketch | None:
+    """None if the figure is huge, or holds something whose effect only drawing would show."""
     description = io.BytesIO()
+    describer = _Describer(description)
     try:
-        _Describer(description).dump((method, style, spans, figure))
+        if isinstance(figure, Figure):
+            parts: Any = [figure, *(axes.viewLim for axes in figure.axes)]
+        else:
+            parts = [(name, *map(_as_arrays, rest)) for name, *rest in figure]
+        describer.dump((method, repr(dict.items(matplotlib.rcParams)), parts))
     except Exception:
-        return ""
-    return hashlib.sha256(description.getbuffer()).hexdigest()
+        return None
+    numbers = np.concatenate([[], *describer.numbers], axis=None, dtype=float)
+    if numbers.size > MOST_NUMBERS:
+        return None
+    structure = hashlib.sha256(description.getbuffer()).hexdigest()
+    return Sketch(structure, base64.b64encode(numbers.tobytes()).decode())
+
+
+def narrowest_range(figure: Figure) -> float:
+    """Of a drawn figure's axes and colour scales, each of which magnifies what it is given."""
+    boxes = [box for axes in figure.axes for box in (axes.viewLim, axes.dataLim)]
+    coloured: list[Any] = figure.findobj(lambda part: isinstance(part, ScalarMappable))
+    scales = [each.norm for each in coloured if each.norm.scaled()]
+    ranges = [*(side for box in boxes for side in box.size), *(s.vmax - s.vmin for s in scales)]
+    return float(min(map(abs, ranges), default=0))
+
+
+def _as_arrays(value: Any) -> Any:
+    """To pyplot, a list of floats is as good as an array, and a float as good as NumPy's."""
+    if isinstance(value, dict):
+        return {name: _as_arrays(each) for name, each in value.items()}
+    if isinstance(value, list) and all(isinstance(each, float) for each in value):
+        return np.array(value)
+    if isinstance(value, list | tuple):
+        return type(value)(map(_as_arrays, value))
+    return np.float64(value) if isinstance(value, float) else value
 
 
 class _Describer(pickle.Pickler):
     """Uses pickle only to visit all of a figure's parts. Nothing ever loads what it writes."""
 
-    def persistent_id(self, part: Any) -> Any:
-        if type(part) in _MOST_PARTS:
-            return None
-        if isinstance(part, float):
-            if not math.isfinite(part):
-                return str(part)
-            fraction, exponent = math.frexp(part)
-            return math.ldexp(round(fraction * _STEPS) / _STEPS, exponent).hex()
-        if isinstance(part, np.ndarray) and part.dtype.kind == "f":
-            filled = np.asarray(np.ma.filled(part, np.nan), dtype=float)
-            return _describe_numbers(part.shape, filled.tobytes())
-        return None
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.numbers: list[Any] = []
 
     def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, np.ndarray | np.floating) and part.dtype.kind == "f":
+            self.numbers.append(np.ma.filled(part, np.nan))
+            return tuple, (part.shape,)
+        if isinstance(part, TransformNode):
+            return type(part), (), vars(part) | _BOOKKEEPING
+        if isinstance(part, Line2D) and vars(part)["_invalidx"] is vars(part)["_invalidy"] is False:
+            # It is drawn from arrays by now, whether it was given lists, floats or integers.
+            return (
+                type(part),
+                (),
+                vars(part) | _AS_GIVEN,
+            )
         if isinstance(part, type | FunctionType) and part.__module__ == "__main__":
             raise pickle.PicklingError("only its name would be written, and not its code")
-        if isinstance(part, TransformNode):
-            # Its parents are filed under their addresses in memory, and are visited anyway.
-            return type(part), (), vars(part) | {"_parents": None}
         return NotImplemented
-
-
-@lru_cache(maxsize=64)  # most of a figure's arrays are the same few small ones
-def _describe_numbers(shape: tuple[int, ...], data: bytes) -> bytes:
-    numbers = np.frombuffer(data)
-    # Colours, too, are stretched over the range of their numbers.
-    finite = numbers[np.isfinite(numbers)]
-    numbers = np.append(numbers, np.ptp(finite) if finite.size else 0)
-    fractions, exponents = np.frexp(numbers)
-    rounded = np.ldexp(np.round(fractions * _STEPS) / _STEPS, exponents) + 0.0
-    return hashlib.sha256(repr(shape).encode() + rounded.tobytes()).digest()
