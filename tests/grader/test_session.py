@@ -20,7 +20,7 @@ FAULTS = {
 @pytest.fixture(scope="module")
 def launcher():
     course = Course.open(ROOT)
-    course.limits.memory_mb = 50
+    course.limits.memory_mb = 100
     with Launcher(course, trusted=True) as launcher:
         yield launcher
 
