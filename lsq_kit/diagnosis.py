@@ -36,6 +36,9 @@ def diagnose(
     shares_an_array = any(any(second_names(each)) for each in suspects)
     if not shares_an_array and (in_results := checks.recognise(outcomes, strictly=True)):
         return in_results
+    # Right on some examples, and inaccurate just where a known mistake is: no edit mends that.
+    if any(each.is_only_inaccurate(checks.examples, outcomes) for each in checks.mistakes):
+        return checks.recognise(outcomes)
     by_experiment = []
     # Where any model that is accurate enough is right, there is no one slip to search for.
     if found and all(example.compare != "rmse" for example in checks.examples):

@@ -34,6 +34,12 @@ class KnownMistake:
             for example, outcome, known in zip(examples, outcomes, self.outcomes, strict=True)
         )
 
+    def is_only_inaccurate(self, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> bool:
+        """Does it explain a function that is right, but for where rounding errors spoil this one?"""
+        spoilt = [known is None for known in self.outcomes]
+        wrong = [problem is not None for problem in map(find_problem, examples, outcomes)]
+        return wrong == spoilt and not all(wrong) and self.explains(examples, outcomes)
+
     def shows_through(self, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> bool:
         """Does it explain the results that there are, where a second slip spoils the others?"""
         evidence = 0
