@@ -35,7 +35,7 @@ class KnownMistake:
         )
 
     def is_only_inaccurate(self, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> bool:
-        """Does it explain a function that is right, but for where rounding errors spoil this one?"""
+        """Is the function right, but for just those examples on which this mistake is erratic?"""
         spoilt = [known is None for known in self.outcomes]
         wrong = [problem is not None for problem in map(find_problem, examples, outcomes)]
         return wrong == spoilt and not all(wrong) and self.explains(examples, outcomes)

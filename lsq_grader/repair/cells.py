@@ -63,7 +63,7 @@ class Cell:
 
 def needed_by(cells: list[Cell], others: list[Cell], given: Collection[str] = ()) -> list[Cell]:
     """Those of `others` that set a name which `cells` read, directly or through each other."""
-    found = list(cells)
+    found = list(cells) if others else []
     for cell in found:
         wanted = cell.reads.difference(given)
         found += [each for each in others if each.writes & wanted and each not in found]

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import lru_cache
 
 from nbformat import NotebookNode
 
@@ -61,7 +62,12 @@ class OutputFilter:
 
 def _is_well_formed(picture: Picture) -> bool:
     fits = 0 < len(picture.data) < 1.4 * MAX_IMAGE_BYTES
-    return fits and picture.media_type in PICTURE_TYPES and bool(_BASE_64.fullmatch(picture.data))
+    return fits and picture.media_type in PICTURE_TYPES and _is_base_64(picture.data)
+
+
+@lru_cache(maxsize=16)  # a class has most of its pictures in common
+def _is_base_64(data: str) -> bool:
+    return bool(_BASE_64.fullmatch(data))
 
 
 def _picture_output(picture: Picture) -> NotebookNode:

@@ -87,7 +87,8 @@ class ExerciseScorer:
             return _fails_every_case(exercise, Failure(kind=FailureKind.NOT_DEFINED, subject=name))
 
         best = max(trials, key=lambda trial: (trial.score.points, trial.score.attempted))
-        self._session.select_definition(name, best.way.definition)  # for later exercises to call
+        if not best.score.has_full_marks:  # or it was the last to be tried
+            self._session.select_definition(name, best.way.definition)  # for later ones to call
         if best.way.names_as_checked and not exercise.is_question:
             self._unreliable.add(name)
             best.score.notes.append(Note(kind=NoteKind.NAME_REUSED))

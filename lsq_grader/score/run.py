@@ -45,11 +45,11 @@ class NotebookRun:
 def parts_to_run(rebuilt: Rebuilt) -> list[Part]:
     """The code cells, but for any untouched stub that would replace the student's definition."""
     code = [part for part in rebuilt.parts if part.cell.kind == "code" and not part.is_skipped]
-    defined = set().union(*(part.cell.defines for part in code if part.is_work))
 
     def is_answered_elsewhere(part: Part) -> bool:
         names = part.slot.names if part.slot and part.blank else set()
-        return bool(names) and names <= defined
+        defined = (each.cell.defines for each in code if each.is_work)
+        return bool(names) and names <= set().union(*defined)
 
     return [part for part in code if not is_answered_elsewhere(part)]
 
