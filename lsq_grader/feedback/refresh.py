@@ -8,17 +8,21 @@ from lsq_grader.authoring.schemes import read_schemes
 from lsq_grader.course import Course
 from lsq_grader.feedback.autograded import refresh_model_answers
 from lsq_grader.feedback.formulas import with_drawings
-from lsq_grader.feedback.markup import markdown_html
+from lsq_grader.feedback.markup import code_html, markdown_html
+from lsq_grader.feedback.pages import TEMPLATES
 from lsq_grader.feedback.publish import refresh_feedback
 from lsq_grader.feedback.report import write_report
 from lsq_grader.model.standing import Standing
 
 
 def prepare_pages(assignment: Assignment) -> None:
-    """Start MathJax and draw the assignment's own formulas, which every page will need."""
-    for master in assignment.masters:
-        prose = [cell.source for cell in master.released.cells if cell.cell_type == "markdown"]
-        with_drawings("".join(map(markdown_html, prose)))
+    """Start MathJax, and format the assignment's own cells, which every page will show."""
+    TEMPLATES.get_template("feedback.html")
+    for cell in (cell for master in assignment.masters for cell in master.released.cells):
+        if cell.cell_type == "code":
+            code_html(cell.source)
+        else:
+            with_drawings(markdown_html(cell.source))
 
 
 def refresh_pages(course: Course, lab: str, everyone: Collection[Standing]) -> Path:
