@@ -110,7 +110,7 @@ class Search:
         """An earlier exercise passes with a list for an array, but its caller may fail on it."""
         helpers = [name for name in self.checks.uses if name in self.bench.texts]
         for name in helpers if isinstance(self.error, TypeError | AttributeError) else []:
-            as_array = f"{name} = lambda *a, _own={name}, **k: _np.array(_own(*a, **k))"
+            as_array = f"{name} = lambda *a, _own={name}, **k: _np.array(_own(*a, **k), float)"
             value = self._first_value(self.examples[self.first], as_array.encode())
             if not isinstance(value, BaseException):
                 return [Finding(Slip.HELPER_LIST, name)]

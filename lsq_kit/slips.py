@@ -60,7 +60,7 @@ class Slip(Enum):
     HELPER = "It calls {subject}, which does not pass yet. Start there."
     HELPER_LIST = (
         "It needs an array from `{subject}`, which returns a list. "
-        "Put `np.array(...)` around what `{subject}` returns."
+        "Make `{subject}` return `np.array(..., dtype=float)`."
     )
     ENDLESS = "A loop does not end. Can its condition ever change, and is it ever met?"
     LEFTOVER_RAISE = "`raise NotImplementedError()` is still there, beside your code. Delete it."
