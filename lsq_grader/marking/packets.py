@@ -1,5 +1,7 @@
 """Deal the unmarked answers into files that work offline, and take the marks back."""
 
+import base64
+import gzip
 import json
 import re
 import secrets
@@ -109,10 +111,12 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
     def number(picture: re.Match[str]) -> str:
         return f"#{pictures.setdefault(picture[0], len(pictures))}"
 
-    def card(question: Question, answer: Answer) -> dict[str, str]:
+    def card(question: Question, answer: Answer) -> str:
         view = views.answer_view(desk.course, desk.lab, question, answer)
         glyphs.update(view["glyphs"])
-        return {part: _PICTURE.sub(number, html) for part, html in view["html"].items()}
+        parts = {part: _PICTURE.sub(number, html) for part, html in view["html"].items()}
+        # Coloured code is most of a packet, and shrinks to a small part of its size.
+        return base64.b64encode(gzip.compress(json.dumps(parts).encode(), 6)).decode()
 
     summaries = {summary["key"]: summary for summary in desk.progress()}
     questions = []

@@ -1,6 +1,8 @@
 """Two markers at the page and one with a packet mark a simulated class of 60, in Chromium."""
 
+import base64
 import csv
+import gzip
 import random
 import re
 from collections import Counter
@@ -59,13 +61,21 @@ def mark_some(marker, count):
         marker.press(*keys_for(marker))
 
 
+def unpacked(packet):
+    """The page, and the students' work that it holds in compressed form."""
+    page, card = packet.read_text(), re.compile(r'"(H4sI[^"]+)"')
+    work = [gzip.decompress(base64.b64decode(each)).decode() for each in card.findall(page)]
+    return card.sub("", page), " ".join(work)
+
+
 def test_the_export_equals_the_sums(tmp_path, browser):
     course = course_with_rubric(tmp_path / "course")
     totals = simulate_class(course)
     grade(course)
     run(course.root, "lsq", "mark", LAB, "--packets", 4, "--output", tmp_path)
     (packet,) = tmp_path.glob("*packet-1-*.html")
-    assert not re.search(r"\bs\d\d\b", packet.read_text())
+    assert "closed form" in unpacked(packet)[1]
+    assert not re.search(r"\bs\d\d\b", " ".join(unpacked(packet)))
 
     # The assistant is offline, and closes the tab half-way.
     home = browser.new_context(viewport=SCREEN, offline=True)

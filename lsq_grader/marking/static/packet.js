@@ -22,6 +22,11 @@ function store(key, value) {
   }
 }
 
+function unzipped(card) {
+  const bytes = Uint8Array.from(atob(card), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
 function marksOf(question) {
   const mark = (row) => {
     const decision = stored(storageKey(question.key, row.handle));
@@ -57,7 +62,7 @@ const backend = {
 
   async answer(key, handle) {
     const withPictures = (html) => html.replace(/(?<=<img src=")#(\d+)/g, (_, at) => DATA.pictures[at]);
-    const parts = Object.entries(questionOf(key).cards[handle]);
+    const parts = Object.entries(await unzipped(questionOf(key).cards[handle]));
     return { html: Object.fromEntries(parts.map(([name, html]) => [name, withPictures(html)])), glyphs: DATA.glyphs };
   },
 
