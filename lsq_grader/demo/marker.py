@@ -12,6 +12,7 @@ from lsq_grader.authoring.schemes import Schemes, is_written_answer
 from lsq_grader.course import Course
 from lsq_grader.demo.students import WRITTEN_ANSWER
 from lsq_grader.marking.desk import Desk
+from lsq_grader.marking.views import Data
 from lsq_grader.model.rubric import Award, points_of
 
 UNSURE = "(A simulated student is not sure about this part.)"
@@ -40,8 +41,13 @@ def _some_of(paragraph: str, chance: random.Random) -> str:
 
 
 def mark_all(course: Course, lab: str, but: Collection[str]) -> None:
+    desk = Desk(course, lab)
+    desk.save(simulated_decisions(desk, but))
+
+
+def simulated_decisions(desk: Desk, but: Collection[str] = ()) -> list[Data]:
     """Tick as large a share of the items as the answer has of the model answer."""
-    desk, decisions = Desk(course, lab), []
+    decisions: list[Data] = []
     for key, question in desk.questions.items():
         scheme = desk.scheme(question)
         for answer in question.answers.values():
@@ -57,4 +63,4 @@ def mark_all(course: Course, lab: str, but: Collection[str]) -> None:
                 | {"digest": answer.digest, "version": "", "award": award, "comment": comment}
                 | {"marker": "Simulated marker", "time": datetime.now(UTC)}
             )
-    desk.save(decisions)
+    return decisions

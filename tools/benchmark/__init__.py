@@ -1,1 +1,1 @@
-"""How fast grading is: `python -m tools.benchmark [compare] [labs] [solved] [scale]`."""
+"""How fast grading is: `python -m tools.benchmark [compare] [labs] [commands]`."""

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lsq_grader.demo.download import SimulatedStudent, write_canvas_download
-from lsq_grader.demo.marker import mark_all
+from lsq_grader.demo.marker import simulated_decisions
+from lsq_grader.marking.desk import Desk
+from lsq_grader.marking.packets import MarksFile
 from lsq_grader.release.new_course import init_course
 from tools.benchmark.classes import simulated_notebooks
 from tools.benchmark.timing import Timing, timed
 
 LAB = "lab02_multiple_regression"
 POINTS = 26
-MOST_FOR_NBGRADER = 100
 
 
 def with_a_class(folder: Path, sizes: Sequence[int]) -> None:
@@ -36,6 +37,7 @@ def without_a_class(folder: Path) -> None:
         (course, "release lab09 --solutions"),
         (course, "release lab09 --gradescope"),
         (course, "refresh course/lectures/09_uncertainty.ipynb"),
+        (course, "site"),
         (folder, "init next --from course"),
         (folder, "init course --update"),
     ]:
@@ -54,8 +56,10 @@ def _week(root: Path, size: int) -> Iterator[tuple[str, Timing]]:
     yield "`lsq grade`, with nothing changed", timed(root, "lsq", "grade", LAB)
     packets = ["--packets", 3, "--output", root / "packets"]
     yield "`lsq mark --packets 3`", timed(root, "lsq", "mark", LAB, *packets)
-    mark_all(course, LAB, but=())
+    marks = {"format": 1, "assignment": LAB, "packet": "simulated"}
+    file = MarksFile.model_validate(marks | {"decisions": simulated_decisions(Desk(course, LAB))})
+    (root / "marks.json").write_text(file.model_dump_json())
+    yield "`lsq mark --import`", timed(root, "lsq", "mark", LAB, "--import", "marks.json")
     yield "`lsq export`", timed(root, "lsq", "export", LAB, "--output", "upload")
     yield "`lsq status --output`", timed(root, "lsq", "status", "--output", "term.csv")
-    if size <= MOST_FOR_NBGRADER:
-        yield "`nbgrader autograde`", timed(root, "nbgrader", "autograde", LAB)
+    yield "`nbgrader autograde`", timed(root, "nbgrader", "autograde", LAB)
