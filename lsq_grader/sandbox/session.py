@@ -20,6 +20,7 @@ from lsq_grader.sandbox.outputs import OutputFilter, error_output
 from lsq_grader.sandbox.process import Answers, Reply, StudentProcess
 from lsq_grader.sandbox.protocol import (
     KEPT_DEFINITIONS,
+    CellEnded,
     Count,
     Done,
     Drawing,
@@ -80,6 +81,7 @@ class Session:
         self._journal: list[_Succeeded] = []
         self._seconds_spent = 0.0
         self._restarts = 0
+        self._postpones_plotting = True  # until a postponed call fails
         self._known_figures: Sequence[KnownFigure] = ()
         self._answers: Answers = {Sketch: self._recognise}
         self._incidents: set[Incident] = set()
@@ -119,18 +121,14 @@ class Session:
         run = CellRun()
         start = self.seconds_used
 
-        ended = protocol.CellEnded()
-        request: RunCell | None = RunCell(source, origin, whole or origin is Origin.TEST, drawing)
-        while request:
-            try:
-                ended = self._ask(request, protocol.CellEnded, seconds)
-            except Stopped as stopped:
-                run.stop, request = stopped.stop, _without(request, stopped.step)
-            else:
-                # The figures are kept by now, so a replay need not draw them.
-                undrawn = replace(request, drawing=Drawing.NONE)
-                self._journal.append(_Succeeded(undrawn, protocol.CellEnded, seconds))
-                break
+        whole = whole or origin is Origin.TEST
+        request = RunCell(source, origin, whole, drawing, self._postpones_plotting)
+        ended, run.stop = self._run_to_the_end(request, seconds)
+        if ended.postponing_failed and self._postpones_plotting:
+            del self._journal[-1]
+            self._end_process()
+            self._postpones_plotting, self._incidents = False, set()
+            return self.run_cell(source, seconds, origin=origin, whole=whole, drawing=drawing)
 
         run.outputs = self._filter([self._with_picture(output) for output in ended.outputs])
         pictures = [output for output in ended.outputs if isinstance(output, Picture)]
@@ -186,6 +184,21 @@ class Session:
 
     def call_solution(self, call: protocol.CallSolution, seconds: float) -> protocol.StandInResult:
         return self._ask(call, protocol.StandInResult, seconds)
+
+    def _run_to_the_end(self, cell: RunCell, seconds: float) -> tuple[CellEnded, Stop | None]:
+        request: RunCell | None = cell
+        stop = None
+        while request:
+            try:
+                ended = self._ask(request, CellEnded, seconds)
+            except Stopped as stopped:
+                stop, request = stopped.stop, _without(request, stopped.step)
+            else:
+                # The figures are kept by now, so a replay need not draw them.
+                undrawn = replace(request, drawing=Drawing.NONE)
+                self._journal.append(_Succeeded(undrawn, CellEnded, seconds))
+                return ended, stop
+        return CellEnded(), stop
 
     def _recognise(self, sketch: Sketch) -> Recognised:
         keys = (each.key for each in self._known_figures if each.looks_like(sketch))

@@ -42,6 +42,14 @@ CHANGES = {
     "rounding errors that an axis magnifies": ("plt.plot(y, flat);", "flat[0] += 1e-9"),
     "rounding errors as colours": ("plt.scatter(y, y, c=flat);", "flat[0] += 1e-12"),
     "a tiny number on a logarithmic axis": ("plt.semilogy(y, small);", "small[1] *= 2"),
+    "a number as a title": ("plt.plot(y); plt.title(y[1]);", "y[1] += 1e-9"),
+    "a number as a label": ("plt.plot(y, label=y[1]); plt.legend();", "y[1] += 1e-9"),
+    "numbers as ticks": ("plt.plot(y); plt.xticks([0, 1, 2], y);", "y[1] += 1e-9"),
+    "a value on a bin's edge": ("plt.hist(y, bins=[0, 0.9, 2]);", "y[2] -= 1e-9"),
+    "a steep line": (
+        "plt.plot(y); plt.axline((0, 1.7), (1e-6, y[1]));",
+        "y[1] += 1e-6",
+    ),
 }
 # Each has to come out as it does when nothing is postponed.
 CELLS = {
@@ -51,6 +59,8 @@ CELLS = {
     "a style that is set later": "plt.plot(y)\nplt.rc('lines', lw=9)\nplt.plot(-y);",
     "a closed figure": "plt.plot(y)\nplt.close()\nprint(plt.get_fignums())",
     "a look at the figure": "plt.plot(y)\nprint(plt.get_fignums(), plt.ylim())",
+    "an error": "plt.plot(y)\nplt.plot(y, [1])\nprint('next')\nplt.title('y')\nplt.show()",
+    "an error in a loop": "for n in 3, 2, 3:\n    plt.plot(y, y[:n])\n    print(n)",
     "the last line's value": "plt.plot(y)\nplt.title('y')",
     "an error that is caught": "try:\n    plt.plot(y, [1])\nexcept ValueError:\n    print('no')",
     "an argument that is no plain data": "plt.plot(y)\nplt.legend(iter('a'));",
@@ -101,9 +111,11 @@ def test_postponing_changes_no_output(launcher, cell):
     assert outputs and outputs == run(launcher, cell, Origin.STUDENT).outputs
 
 
-def test_a_postponed_calls_error_is_shown(launcher):
-    error = run(launcher, FIGURE, Origin.GIVEN, "y = y[:2]").error
-    assert "x and y must have same first dimension" in error.evalue
+def test_a_cell_whose_postponed_call_fails_takes_effect_once(launcher):
+    with Session(launcher, {}, 60) as session:
+        session.run_cell(f"{SETUP}runs = []", 30)
+        assert session.run_cell("runs.append(1)\nplt.plot(y, [1]);", 30, origin=Origin.GIVEN).error
+        assert session.run_cell("print(runs)", 30).outputs[0].text == "[1]\n"
 
 
 def test_a_process_cannot_claim_a_picture_that_it_has_not_made(launcher):

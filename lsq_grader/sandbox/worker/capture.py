@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 import matplotlib.pyplot as plt
+from matplotlib._pylab_helpers import Gcf
 from matplotlib.figure import Figure
 
 from lsq_grader.sandbox.protocol import (
@@ -104,8 +105,8 @@ class Capture(io.TextIOBase):
         try:
             if self.postponed.calls:
                 self._show_current(cropped_png, UNDESCRIBED)
-            for figure in map(plt.figure, plt.get_fignums()):
-                if figure.axes:
+            for manager in Gcf.get_all_fig_managers():  # the one that was used last comes last
+                if plt.figure(manager.num).axes:
                     self._show_current(cropped_png, UNDESCRIBED)
         finally:
             plt.close("all")

@@ -140,9 +140,8 @@ class Interpreter:
                 continue
             if step:
                 self.send(protocol.Reached(step))
-            value, has_failed = await self._run_statement(
-                statement, step, step + 1 == len(statements)
-            )
+            is_last = step == len(statements) - 1
+            value, has_failed = await self._run_statement(statement, step, is_last)
             if has_failed and not names_at_error:
                 names_at_error = dict(self.namespace)
             if os.getpid() != self.pid:
@@ -165,6 +164,7 @@ class Interpreter:
         self.cells_run += 1
         self.origin, self.capture.drawing = Origin(cell.origin), Drawing(cell.drawing)
         self.capture.take()
+        self.capture.postponed.is_on = cell.postpones_plotting
         source = cell.source
         # For tests that read `In`. Their own text stays out of it, since part may be hidden.
         history = "" if self.origin is Origin.TEST else source
@@ -205,7 +205,8 @@ class Interpreter:
         undrawn = self.capture.has_undrawn_figures
         is_false = value is False or value is np.False_
         findings, self.findings = self.findings, []
-        return protocol.CellEnded(self.capture.take(), is_false, number, undrawn, findings, changed)
+        outputs, failed = self.capture.take(), self.capture.postponed.has_failed
+        return protocol.CellEnded(outputs, is_false, number, undrawn, findings, changed, failed)
 
     def _call(self, request: protocol.Call, inputs: Any) -> protocol.Called:
         own = {helper: self.namespace.get(helper) for helper in request.stand_ins}

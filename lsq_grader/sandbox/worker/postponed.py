@@ -1,7 +1,8 @@
 """Note a provided cell's calls such as `plt.plot(x, y)`, and make them only when they are needed.
 
 Building a figure takes longer than most cells compute. If the grader knows the picture that these
-calls give, they are never made. Any other use of pyplot makes them first, in their order.
+calls give, they are never made. Any other use of pyplot makes them first, in their order. If one
+fails then, the error comes too late, so the grader runs the cell again with nothing postponed.
 """
 
 import ast
@@ -16,13 +17,13 @@ import numpy as np
 from matplotlib import rcParams
 
 _POSTPONE = "__lsq_postpone__"
-# These change nothing but the current figure.
-_NAMES = """
-    plot scatter bar hist errorbar fill_between semilogx semilogy loglog contour vlines hlines
-    axhline axvline text title xlabel ylabel legend grid axis xlim ylim xticks yticks xscale yscale
-    minorticks_off
-"""
-_DRAWING = {name: getattr(plt, name) for name in _NAMES.split()}
+# These change nothing but the current figure. The first kind only place their arguments on it, so
+# that nearly the same numbers give nearly the same picture. Others may print a number.
+_PLACING = ["plot", "scatter", "bar", "errorbar", "fill_between", "vlines", "hlines"]
+_PLACING += ["axhline", "axvline", "semilogx", "semilogy", "loglog"]
+_OTHERS = ["text", "title", "xlabel", "ylabel", "legend", "grid", "axis", "xlim", "ylim"]
+_OTHERS += ["xticks", "yticks", "xscale", "yscale", "minorticks_off"]
+_DRAWING = {name: getattr(plt, name) for name in [*_PLACING, *_OTHERS]}
 # All the rest of pyplot reaches a figure through these.
 _WAYS_TO_A_FIGURE = ("gcf", "figure", "close", "get_fignums")
 
@@ -32,9 +33,14 @@ class PlotCall(NamedTuple):
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
 
+    @property
+    def places_its_arguments(self) -> bool:
+        return self.name in _PLACING
+
 
 class Postponed:
     def __init__(self) -> None:
+        self.is_on = self.has_failed = False
         self._calls: list[PlotCall] = []
         self._style: dict[Any, Any] = {}  # as it was at those calls
         self._open_figures = plt.get_fignums
@@ -55,7 +61,7 @@ class Postponed:
 
     def _postpone(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> None:
         name, calls = getattr(function, "__name__", ""), self.calls
-        if function is _DRAWING.get(name) and not self._open_figures():
+        if self.is_on and function is _DRAWING.get(name) and not self._open_figures():
             with suppress(TypeError):
                 copies = {key: _copy(value) for key, value in keywords.items()}
                 calls.append(PlotCall(name, _copy(arguments), copies))
@@ -67,8 +73,12 @@ class Postponed:
         calls, self._calls = self._calls, []
         now = _style()
         with plt.rc_context({name: old for name, old in self._style.items() if now[name] != old}):
-            for name, arguments, keywords in calls:
-                _DRAWING[name](*arguments, **keywords)
+            try:
+                for name, arguments, keywords in calls:
+                    _DRAWING[name](*arguments, **keywords)
+            except Exception:
+                self.has_failed = True
+                raise
 
     def _after_catching_up(self, function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
@@ -96,7 +106,7 @@ def _copy(value: Any) -> Any:
 
 
 def postpone_in(statements: list[ast.stmt]) -> None:
-    """Rewrite the calls whose results are unused, and whose errors nothing would catch."""
+    """Rewrite the calls whose results are unused."""
     for statement in statements:
         match statement:
             case ast.If() | ast.For() | ast.While():

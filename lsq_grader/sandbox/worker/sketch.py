@@ -13,15 +13,16 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.lines import AxLine, Line2D
 from matplotlib.transforms import TransformNode
 
 from lsq_grader.sandbox.protocol import Sketch
 from lsq_grader.sandbox.worker.postponed import PlotCall
 
-MOST_NUMBERS = 100_000
+MOST_NUMBERS = 50_000
 # A transform uses these to recompute itself and the axes' limits, which are described anyway.
 _BOOKKEEPING = dict.fromkeys(["_parents", "_invalid", "_minpos"])
 _AS_GIVEN = dict.fromkeys(["_xorig", "_yorig", "stale_callback"])
@@ -33,9 +34,9 @@ def sketch_of(figure: Figure | list[PlotCall], method: str) -> Sketch | None:
     describer = _Describer(description)
     try:
         if isinstance(figure, Figure):
-            parts: Any = [figure, *(axes.viewLim for axes in figure.axes)]
+            parts: Any = [figure, *map(_worked_out_late, figure.axes)]
         else:
-            parts = [(name, *map(_as_arrays, rest)) for name, *rest in figure]
+            parts = list(map(_call_parts, figure))
         describer.dump((method, repr(dict.items(matplotlib.rcParams)), parts))
     except Exception:
         return None
@@ -55,10 +56,21 @@ def narrowest_range(figure: Figure) -> float:
     return float(min(map(abs, ranges), default=0))
 
 
+def _worked_out_late(axes: Axes) -> list[Any]:
+    """The limits, and where each endless line meets them."""
+    endless = [line for line in axes.lines if isinstance(line, AxLine)]
+    return [axes.viewLim, *(line.get_transform().transform([[0, 0], [1, 1]]) for line in endless)]
+
+
+def _call_parts(call: PlotCall) -> Any:
+    """What is pickled here has to match exactly."""
+    if call.places_its_arguments:
+        return call.name, _as_arrays(call.arguments), pickle.dumps(call.keywords)
+    return pickle.dumps(call)
+
+
 def _as_arrays(value: Any) -> Any:
     """To pyplot, a list of floats is as good as an array, and a float as good as NumPy's."""
-    if isinstance(value, dict):
-        return {name: _as_arrays(each) for name, each in value.items()}
     if isinstance(value, list) and all(isinstance(each, float) for each in value):
         return np.array(value)
     if isinstance(value, list | tuple):
