@@ -10,7 +10,6 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode, ValidationError
-from nbgrader import preprocessors as nbgrader
 from nbgrader import utils
 
 import lsq_kit
@@ -27,19 +26,9 @@ from lsq_kit import datasets
 from lsq_kit.examples import FILE_NAME
 
 # The steps of `nbgrader generate_assignment`, apart from the one that writes to the gradebook.
-_TO_MASTER = [
-    nbgrader.IncludeHeaderFooter,
-    nbgrader.InstantiateTests,
-    nbgrader.LockCells,
-    nbgrader.ClearOutput,
-]
-_TO_GRADED = [nbgrader.ClearSolutions, nbgrader.CheckCellMetadata, nbgrader.ComputeChecksums]
-_TO_RELEASED = [
-    nbgrader.ClearHiddenTests,
-    nbgrader.ClearMarkScheme,
-    nbgrader.ComputeChecksums,
-    nbgrader.CheckCellMetadata,
-]
+_TO_MASTER = ["IncludeHeaderFooter", "InstantiateTests", "LockCells", "ClearOutput"]
+_TO_GRADED = ["ClearSolutions", "CheckCellMetadata", "ComputeChecksums"]
+_TO_RELEASED = ["ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata"]
 # The steps log a traceback for each error that they also raise.
 _QUIET = logging.Logger(__name__, logging.CRITICAL)
 
@@ -210,7 +199,9 @@ class Assignment:
         remove_leftovers(released, solved)
         return Master(path.stem, source, solved, graded, released, self.exercises)
 
-    def _apply(self, steps: list, notebook: NotebookNode, path: Path) -> NotebookNode:
+    def _apply(self, steps: list[str], notebook: NotebookNode, path: Path) -> NotebookNode:
+        from nbgrader import preprocessors  # slow to import, and `lsq status` seldom needs them
+
         notebook = copy.deepcopy(notebook)
         resources = {
             "metadata": {"path": str(self.folder), "name": path.stem},
@@ -218,9 +209,9 @@ class Assignment:
         }
         with working_in(self.course.root):
             for step in steps:
-                if step is nbgrader.InstantiateTests and not _has_autotests(notebook):
+                if step == "InstantiateTests" and not _has_autotests(notebook):
                     continue  # it would start a kernel for nothing
-                preprocessor = step(config=self.course.config, log=_QUIET)
+                preprocessor = getattr(preprocessors, step)(config=self.course.config, log=_QUIET)
                 notebook, _ = preprocessor.preprocess(notebook, resources)
         return notebook
 

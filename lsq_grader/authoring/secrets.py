@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
-from nbgrader import preprocessors, utils
+from nbgrader import utils
 from traitlets.config import Config
 
 from lsq_grader.authoring.unpacking import readings, strings_in, unpacked
@@ -187,6 +187,8 @@ def _prose_pieces(text: str) -> Iterator[str]:
 
 def _regions(config: Config) -> list[tuple[Kind, str, str]]:
     """The lines that enclose each kind of secret."""
+    from nbgrader import preprocessors  # slow to import, and `lsq status` does not need them
+
     solution = preprocessors.ClearSolutions(config=config)
     test = preprocessors.ClearHiddenTests(config=config)
     scheme = preprocessors.ClearMarkScheme(config=config)
