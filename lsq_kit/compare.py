@@ -115,6 +115,10 @@ def same_outcome(first: Outcome, second: Outcome, rtol: float, atol: float) -> b
     )
 
 
+def within_tolerance(got: np.ndarray, wanted: Any, rtol: float, atol: float) -> bool:
+    return bool((abs(got - wanted) <= atol + rtol * np.abs(wanted)).all())
+
+
 def side_by_side(example: Example, value: Any) -> str:
     """The detail for wrong values. It is slow to write, and most comparisons need none."""
     label = "Expected" if example.compare == "values" else "One right answer"
@@ -229,5 +233,5 @@ def _close(value: Any, expected: Any, rtol: float, atol: float) -> bool:
         return all(_close(*pair, rtol, atol) for pair in zip(value, expected, strict=True))
     value = np.asarray(value, dtype=float)
     if np.isfinite(expected).all():  # the usual case, in a fifth of the time
-        return bool((abs(value - expected) <= atol + rtol * np.abs(expected)).all())
+        return within_tolerance(value, expected, rtol, atol)
     return np.allclose(value, expected, rtol, atol, equal_nan=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lsq_kit.calling import Outcome
-from lsq_kit.compare import Example, as_numbers
+from lsq_kit.compare import Example, as_numbers, within_tolerance
 from lsq_kit.plain import decode, encode
 from lsq_kit.slips import Finding, Slip
 
@@ -93,7 +93,7 @@ def _of_parts(example: Example, parts: list, whole: np.ndarray | None) -> Iterat
 def close(example: Example, got: np.ndarray | None, wanted: np.ndarray | None) -> bool:
     if got is None or wanted is None or got.shape != wanted.shape:
         return False
-    return bool((abs(got - wanted) <= example.atol + example.rtol * abs(wanted)).all())
+    return within_tolerance(got, wanted, example.rtol, example.atol)
 
 
 def _of_arrays(example: Example, got: Any, wanted: Any) -> Iterator[Finding]:

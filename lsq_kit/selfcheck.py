@@ -56,20 +56,22 @@ def check(function: Function) -> None:
     """Say whether `function` passes, is not attempted yet, or what is wrong with it."""
     name, checks = _look_up(function)
     _working.pop(name, None)
-    outcomes = _try(function, checks)
+    helpers = _failing_helpers(function, checks)
+    # A solver with a wrong helper may take long over each example, and one failure says it all.
+    outcomes = _try(function, checks, until_failure=bool(helpers))
     if outcomes[-1] is STOPPED:
         endless = [Finding(Slip.ENDLESS)]
         headline = f"it was still running after {SECONDS:g} seconds, so it was stopped."
-        findings = _failing_helpers(function, checks) or endless
+        findings = helpers or endless
         raise CheckFailed(f"✗ {name}: {headline}\n\n{_advice(findings)}", findings)
     if not any(outcome.attempted for outcome in outcomes):
-        _report_unattempted(name, function, checks)
+        _report_unattempted(name, function, helpers)
     elif not checks.examples:
         _check_quiz_answer(name, checks, outcomes[0])
     elif problems := list(filter(None, map(find_problem, checks.examples, outcomes))):
         if problems[0].fault is Fault.ERROR_TOO_LARGE:
             _working[name] = function
-        raise _failure(name, function, checks, outcomes)
+        raise _failure(name, function, checks, outcomes, helpers)
     else:
         _working[name] = function
         print(f"{PASSED} {name}: passed, on {len(outcomes)} examples.")
@@ -127,25 +129,22 @@ def _call(function: Function, inputs: Any, checks: Checks) -> Outcome:
         return STOPPED
 
 
-def _try(function: Function, checks: Checks) -> list[Outcome]:
+def _try(function: Function, checks: Checks, *, until_failure: bool) -> list[Outcome]:
     if not checks.examples:
         return [_call(function, [], checks)]
     outcomes: list[Outcome] = []
-    # A solver with a wrong helper may take long over each example, and one failure says it all.
-    has_wrong_helper = bool(_failing_helpers(function, checks))
     for example in checks.examples:
         outcomes.append(_call(function, example.inputs, checks))
-        if outcomes[-1] is STOPPED or (has_wrong_helper and find_problem(example, outcomes[-1])):
+        if outcomes[-1] is STOPPED or (until_failure and find_problem(example, outcomes[-1])):
             break
     return outcomes
 
 
-def _report_unattempted(name: str, function: Function, checks: Checks) -> None:
+def _report_unattempted(name: str, function: Function, helpers: list[Finding]) -> None:
     own = definitions({name: function}).get(name)
     if own and leftover_raise(own):
         findings = [Finding(Slip.LEFTOVER_RAISE)]
         raise CheckFailed(f"✗ {name}: {_advice(findings)}", findings)
-    helpers = _failing_helpers(function, checks)
     message = f"○ {name}: " + (
         f"waits for {helpers[0].subject}." if helpers else "not attempted yet."
     )
@@ -166,12 +165,14 @@ def _failing_helpers(function: Function, checks: Checks) -> list[Finding]:
     return [Finding(Slip.HELPER, " and ".join(failing))] if failing else []
 
 
-def _failure(name: str, function: Function, checks: Checks, outcomes: list[Outcome]) -> CheckFailed:
+def _failure(
+    name: str, function: Function, checks: Checks, outcomes: list[Outcome], helpers: list[Finding]
+) -> CheckFailed:
     problems = list(map(find_problem, checks.examples, outcomes))
     failed = [(i, problem) for i, problem in enumerate(problems) if problem]
     first, problem = failed[0]
     example = checks.examples[first]
-    findings = _failing_helpers(function, checks)
+    findings = helpers
     if not findings and problem.fault is not Fault.FORBIDDEN:
         findings = diagnose(name, function, checks, outcomes)
     clues = [_first_wrong_row(example, outcomes[first])]

@@ -63,7 +63,9 @@ class Cell:
 
 def needed_by(cells: list[Cell], others: list[Cell], given: Collection[str] = ()) -> list[Cell]:
     """Those of `others` that set a name which `cells` read, directly or through each other."""
-    found = list(cells) if others else []
+    if not others:  # the usual case, which needs no parsing
+        return []
+    found = list(cells)
     for cell in found:
         wanted = cell.reads.difference(given)
         found += [each for each in others if each.writes & wanted and each not in found]

@@ -54,7 +54,7 @@ def run_ordinary(
     passed_for_student = [test for test in failed if saved_test_passed(test)]
 
     shown = dict(run.cells)
-    may_tell = [part for part in shown_later if _may_tell(part, run.cells[part], allowance)]
+    may_tell = any(_may_tell(part, run.cells[part], allowance) for part in shown_later)
     if passed_for_student or may_tell:
         needed = parts[: max(map(parts.index, [*shown_later, *passed_for_student])) + 1]
         hung = [test for test in tests if run.cells[test].stop]  # and would only do so again

@@ -52,7 +52,7 @@ class Postponed:
 
     @property
     def calls(self) -> list[PlotCall]:
-        if self._calls and self._style != _style():
+        if self._calls and self._style != current_style():
             self._catch_up()
         return self._calls
 
@@ -65,13 +65,13 @@ class Postponed:
             with suppress(TypeError):
                 copies = {key: _copy(value) for key, value in keywords.items()}
                 calls.append(PlotCall(name, _copy(arguments), copies))
-                self._style = _style()
+                self._style = current_style()
                 return
         function(*arguments, **keywords)
 
     def _catch_up(self) -> None:
         calls, self._calls = self._calls, []
-        now = _style()
+        now = current_style()
         with plt.rc_context({name: old for name, old in self._style.items() if now[name] != old}):
             try:
                 for name, arguments, keywords in calls:
@@ -90,7 +90,7 @@ class Postponed:
         return wrapped
 
 
-def _style() -> dict[Any, Any]:
+def current_style() -> dict[Any, Any]:
     return dict(dict.items(rcParams))  # its own `items` is far slower
 
 

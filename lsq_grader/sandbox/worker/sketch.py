@@ -11,7 +11,6 @@ import pickle
 from types import FunctionType
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -20,7 +19,7 @@ from matplotlib.lines import AxLine, Line2D
 from matplotlib.transforms import TransformNode
 
 from lsq_grader.sandbox.protocol import Sketch
-from lsq_grader.sandbox.worker.postponed import PlotCall
+from lsq_grader.sandbox.worker.postponed import PlotCall, current_style
 
 MOST_NUMBERS = 50_000
 # A transform uses these to recompute itself and the axes' limits, which are described anyway.
@@ -37,7 +36,7 @@ def sketch_of(figure: Figure | list[PlotCall], method: str) -> Sketch | None:
             parts: Any = [figure, *map(_worked_out_late, figure.axes)]
         else:
             parts = list(map(_call_parts, figure))
-        describer.dump((method, repr(dict.items(matplotlib.rcParams)), parts))
+        describer.dump((method, repr(current_style()), parts))
     except Exception:
         return None
     numbers = np.concatenate([[], *describer.numbers], axis=None, dtype=float)
@@ -93,11 +92,7 @@ class _Describer(pickle.Pickler):
             return type(part), (), vars(part) | _BOOKKEEPING
         if isinstance(part, Line2D) and vars(part)["_invalidx"] is vars(part)["_invalidy"] is False:
             # It is drawn from arrays by now, whether it was given lists, floats or integers.
-            return (
-                type(part),
-                (),
-                vars(part) | _AS_GIVEN,
-            )
+            return type(part), (), vars(part) | _AS_GIVEN
         if isinstance(part, type | FunctionType) and part.__module__ == "__main__":
             raise pickle.PicklingError("only its name would be written, and not its code")
         return NotImplemented
