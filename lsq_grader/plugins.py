@@ -19,9 +19,12 @@ from traitlets.config import Configurable
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
 from lsq_grader.authoring.notebooks import choose_notebooks
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.publish import feedback_page
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.machine import usable_cores
+from lsq_grader.core.nbgrader_settings import NbgraderSettings
+from lsq_grader.core.tables import as_text
+from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.gradebook.standings import standings
@@ -29,12 +32,9 @@ from lsq_grader.gradebook.structure import register_assignment
 from lsq_grader.grading.ahead import GradingAhead
 from lsq_grader.grading.engine import Engine
 from lsq_grader.grading.whole_class import prepare, save
-from lsq_grader.model.wording import attention_text
-from lsq_grader.nbgrader_settings import NbgraderSettings
 from lsq_grader.release.handout import remove_all_but
+from lsq_grader.reports.feedback.publish import feedback_page
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.support.machine import usable_cores
-from lsq_grader.tables.table import as_text
 
 _NAMES = ["last_name", "first_name", "email"]
 _COLUMNS = ["assignment", "duedate", "timestamp", "student_id", *_NAMES]

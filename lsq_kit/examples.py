@@ -9,9 +9,9 @@ from typing import Any
 
 from lsq_kit.calling import Outcome
 from lsq_kit.compare import Example, Fault, find_problem, same_outcome
+from lsq_kit.diagnosis.relations import VAGUE, common_relation
+from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.plain import decode, encode
-from lsq_kit.relations import VAGUE, common_relation
-from lsq_kit.slips import Finding, Slip
 
 FILE_NAME = "checks.json"
 

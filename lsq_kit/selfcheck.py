@@ -22,13 +22,13 @@ from lsq_kit.compare import (
     find_problem,
     side_by_side,
 )
-from lsq_kit.diagnosis import diagnose
+from lsq_kit.diagnosis.diagnose import diagnose
+from lsq_kit.diagnosis.reading import definitions, leftover_raise, names_in
+from lsq_kit.diagnosis.relations import close
+from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.examples import FILE_NAME, Checks
 from lsq_kit.guard import TooLong, within
 from lsq_kit.plain import decode
-from lsq_kit.reading import definitions, leftover_raise, names_in
-from lsq_kit.relations import close
-from lsq_kit.slips import Finding, Slip
 
 Function = Callable[..., Any]
 

@@ -13,8 +13,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.course import Course
-from lsq_grader.demo.students import solve
+from lsq_grader.cli.demo.students import solve
+from lsq_grader.core.course import Course
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.sandbox.launcher import Launcher
 

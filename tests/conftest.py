@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lsq_grader.support.machine import ONE_THREAD
+from lsq_grader.core.machine import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 

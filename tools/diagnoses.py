@@ -35,10 +35,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.records import Exercise, Function
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.model.reasons import Failure, FailureKind
-from lsq_grader.score.points import score_outcomes
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Failure, FailureKind
+from lsq_grader.grading.score.points import score_outcomes
 from lsq_kit.calling import Outcome, call
 from lsq_kit.examples import FILE_NAME
 from lsq_kit.guard import TooLong, within

@@ -27,17 +27,16 @@ from playwright.sync_api import Page, sync_playwright
 
 from lsq_grader.authoring.assignment import notebook_bytes
 from lsq_grader.authoring.schemes import read_schemes
-from lsq_grader.course import Course
-from lsq_grader.demo.marker import with_varied_answers
-from lsq_grader.demo.students import solve
+from lsq_grader.cli.demo.marker import with_varied_answers
+from lsq_grader.cli.demo.students import solve
+from lsq_grader.core.course import Course
+from lsq_grader.core.files import digest_of, write_atomically
+from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.grading.engine import Engine, Graded
 from lsq_grader.grading.whole_class import prepare, save
 from lsq_grader.release.new_course import init_course
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.submissions.folder import read_submission
-from lsq_grader.support.digest import digest_of
-from lsq_grader.support.files import write_atomically
 
 LAB, QUESTION, ITEMS, ITEM_POINTS = "lab01_simple_regression", "equal-incomes", 6, 0.5
 EARNED = 0.7  # the chance of each item

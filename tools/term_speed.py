@@ -17,16 +17,16 @@ from pathlib import Path
 import lsq_grader
 import lsq_kit
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes
-from lsq_grader.collect import collect
-from lsq_grader.course import Course
-from lsq_grader.demo.students import solve
-from lsq_grader.export import export
+from lsq_grader.cli.demo.students import solve
+from lsq_grader.core.course import Course
+from lsq_grader.gradebook.ledger import LEDGER_FILE, Ledger, collected_folder
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.release.new_course import init_course
+from lsq_grader.reports.term.outline import OutlineKeeper
+from lsq_grader.reports.term.overview import LastExport
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.submissions.ledger import LEDGER_FILE, Ledger, collected
-from lsq_grader.term.exports import LastExport
-from lsq_grader.term.outline import OutlineKeeper
+from lsq_grader.transfer.collect import collect
+from lsq_grader.transfer.export import export
 
 FIRST = "s0000"
 ROUNDS = 3
@@ -57,7 +57,7 @@ def make_term(folder: Path, size: int) -> None:
         for student in students[1:]:
             shutil.copytree(course.submitted(lab, FIRST), course.submitted(lab, student))
             ledger.attempts[student] = ledger.attempts[FIRST]
-        (collected(course, lab) / LEDGER_FILE).write_text(ledger.model_dump_json(indent=1))
+        (collected_folder(course, lab) / LEDGER_FILE).write_text(ledger.model_dump_json(indent=1))
     _copy_rows(course, students[1:])
 
     due = dict.fromkeys((lab.partition("_")[0] for lab in course.labs()), "2027-01-22 17:00Z")

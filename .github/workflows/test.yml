@@ -32,7 +32,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m venv .venv && .venv/bin/pip install --editable ".[test]"
-      - run: sudo .venv/bin/pytest tests/grader/test_{confinement,platforms,gradescope}.py
+      - run: sudo .venv/bin/pytest tests/sandbox/test_{confinement,platforms}.py tests/transfer/test_gradescope.py
 
   macos:
     runs-on: macos-latest
@@ -43,7 +43,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m venv .venv && .venv/bin/pip install --editable ".[test]"
-      - run: .venv/bin/pytest tests/grader/test_{confinement,platforms,misbehaving_code}.py
+      - run: .venv/bin/pytest tests/sandbox/test_{confinement,platforms,misbehaving_code}.py
 
   container:
     runs-on: ubuntu-24.04

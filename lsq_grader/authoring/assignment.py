@@ -17,11 +17,17 @@ from lsq_grader.authoring.derive import derive, frozen_checks, self_checked
 from lsq_grader.authoring.leftovers import find_exposed, remove_leftovers
 from lsq_grader.authoring.loading import load_exercises
 from lsq_grader.authoring.notebooks import choose_notebooks, nbgrader_cells, notebooks_in
-from lsq_grader.authoring.other_files import CLUTTER, DATA_SETS, Screen, list_files, names_file
+from lsq_grader.authoring.other_files import (
+    CLUTTER,
+    DATA_SETS,
+    HandoutFilter,
+    list_files,
+    names_file,
+)
 from lsq_grader.authoring.records import Exercise
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.support.files import working_in
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import working_in
 from lsq_kit import datasets
 from lsq_kit.examples import FILE_NAME
 
@@ -130,11 +136,11 @@ class Assignment:
                 )
 
     @cached_property
-    def screen(self) -> Screen:
+    def screen(self) -> HandoutFilter:
         # A notebook with nothing to grade is screened itself, so it cannot vouch for a secret.
         masters = [master for master in self.masters if _is_graded(master)] or self.masters
         pairs = [zip(each.solved.cells, each.released.cells, strict=True) for each in masters]
-        return Screen(self.course, list(chain(*pairs)), self._paths)
+        return HandoutFilter(self.course, list(chain(*pairs)), self._paths)
 
     @cached_property
     def _listing(self) -> tuple[dict[str, Path], dict[str, str]]:

@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.questions import Question
 from lsq_grader.authoring.records import Exercise
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 from lsq_grader.settings import Limits
 from lsq_kit.calling import Outcome
 from lsq_kit.compare import same_outcome

@@ -8,7 +8,7 @@ from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise
 from lsq_grader.authoring.schemes import is_written_answer
-from lsq_grader.support.digest import digest_of, files_digest
+from lsq_grader.core.files import digest_of, files_digest
 from lsq_kit.plain import encode
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from types import CodeType
 
 from lsq_grader.authoring.records import Function
-from lsq_grader.support.statements import parse
+from lsq_grader.core.statements import parse
 
 
 def cell_source(

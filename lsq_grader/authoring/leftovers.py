@@ -8,12 +8,12 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from lsq_grader.authoring.secrets import (
+    CONCLUSIVE_LENGTH,
     MARKER,
     SCHEME_HEADING,
-    TELLING,
-    UNMISTAKABLE,
-    Kind,
+    SUSPICIOUS_LENGTH,
     Secret,
+    SecretKind,
     secrets_of,
     squeeze,
 )
@@ -80,9 +80,9 @@ def _is_copy(text: str, secret: Secret) -> bool:
     if not secret.pieces or not all(piece in text for piece in secret.pieces):
         return False
     length = sum(map(len, secret.pieces))
-    if secret.kind is Kind.SOLUTION:
+    if secret.kind is SecretKind.SOLUTION:
         # A quiz's `return "c"` is too short to tell from the docstring above it.
-        return bool(secret.definition) and secret.definition in text and length >= TELLING
+        return bool(secret.definition) and secret.definition in text and length >= SUSPICIOUS_LENGTH
     # An answer may repeat one of the options that its question lists.
-    fills_the_cell = length >= max(UNMISTAKABLE, len(text) / 2)
-    return secret.kind is not Kind.HIDDEN_TEST and fills_the_cell
+    fills_the_cell = length >= max(CONCLUSIVE_LENGTH, len(text) / 2)
+    return secret.kind is not SecretKind.HIDDEN_TEST and fills_the_cell

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lsq_grader.authoring.records import Exercise
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.support.files import importing_from
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import importing_from
 
 
 def load_exercises(course: Course, lab: str) -> list[Exercise]:

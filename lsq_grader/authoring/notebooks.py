@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
 
 # How Jupyter, file managers and folder synchronisers name a second copy.
 _COPY_NAME = re.compile(

@@ -16,16 +16,16 @@ from nbgrader import utils
 
 from lsq_grader.authoring.notebooks import notebooks_in
 from lsq_grader.authoring.secrets import (
-    TELLING,
-    UNMISTAKABLE,
-    Kind,
+    CONCLUSIVE_LENGTH,
+    SUSPICIOUS_LENGTH,
+    SecretKind,
     Secrets,
     hidden_text,
     roughly_released,
 )
 from lsq_grader.authoring.unpacking import Sealed
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.settings import MEGABYTE
 
 DATA_SETS = "lsq_kit/data"  # in a course folder, and in a handout
@@ -92,7 +92,7 @@ def _names_its_folder(text: str, name: str) -> bool:
     return False
 
 
-class Screen:
+class HandoutFilter:
     """Decides, file by file, what may be handed out."""
 
     def __init__(
@@ -126,7 +126,9 @@ class Screen:
         if matches(name, _BACKUPS) and not is_named:
             return "it is a backup"
         try:
-            secret = self.secrets.found_in(content, UNMISTAKABLE if is_named else TELLING)
+            secret = self.secrets.found_in(
+                content, CONCLUSIVE_LENGTH if is_named else SUSPICIOUS_LENGTH
+            )
             is_sealed = False
         except Sealed:
             secret, is_sealed = None, True
@@ -159,11 +161,11 @@ class Screen:
             return False
         return names_file(self._private, name) or _names_its_folder(self._private, name)
 
-    def _secret_of_another_assignment(self, content: bytes) -> Kind | None:
+    def _secret_of_another_assignment(self, content: bytes) -> SecretKind | None:
         """A later lab may give an earlier one's solution on purpose, so this only leaves out."""
         if len(content) > _LARGEST_DOCUMENT:
             return None
-        return self._secrets_of_course.found_in(content, UNMISTAKABLE)
+        return self._secrets_of_course.found_in(content, CONCLUSIVE_LENGTH)
 
     @cached_property
     def _secrets_of_course(self) -> Secrets:

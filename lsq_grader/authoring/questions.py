@@ -8,8 +8,8 @@ from inspect import cleandoc
 from typing import Any
 
 from lsq_grader.authoring.records import Exercise, Function, question
-from lsq_grader.errors import CourseError
-from lsq_grader.support.digest import digest_of
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
 
 __all__ = ["Right", "Wrong", "multiple_choice", "numeric"]
 

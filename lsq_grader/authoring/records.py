@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 from lsq_kit.calling import ALWAYS_FORBIDDEN, Outcome, call
 from lsq_kit.compare import Comparison, Example, find_problem
 from lsq_kit.examples import Checks, KnownMistake

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lsq_grader.authoring.notebooks import choose_notebooks
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.model.rubric import MOST_ITEMS, Item, Rubric, points_of
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.rubric import MOST_ITEMS, Item, Rubric, points_of
 
 HEADING = "**Marking scheme**"
 _LIST = re.compile(

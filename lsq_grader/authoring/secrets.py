@@ -18,9 +18,9 @@ from traitlets.config import Config
 from lsq_grader.authoring.unpacking import readings, strings_in, unpacked
 
 # In characters. Less than this is common vocabulary, such as `return result`.
-TELLING = 14
+SUSPICIOUS_LENGTH = 14
 # And this much is no coincidence, even in a starter file on the same subject.
-UNMISTAKABLE = 40
+CONCLUSIVE_LENGTH = 40
 PROSE_PIECE = 24
 
 # A line such as `### BEGIN SOLUTION`, however it is spelt.
@@ -42,7 +42,7 @@ _STUB = re.compile(r"YOUR(CODE|ANSWER)HERE|raiseNotImplementedError(\(\))?|pass|
 _HOLDERS_OF_TESTS = ("fromlsqgrader.authoring", "CREATETABLEsourcecell(")
 
 
-class Kind(StrEnum):
+class SecretKind(StrEnum):
     SOLUTION = "a solution"
     MODEL_ANSWER = "a model answer"
     HIDDEN_TEST = "a hidden test"
@@ -51,7 +51,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Secret:
-    kind: Kind
+    kind: SecretKind
     pieces: tuple[str, ...]
     definition: str = ""  # of the function whose body this is
 
@@ -62,12 +62,12 @@ class Secret:
             return False
         length = sum(map(len, found))
         share = length / sum(map(len, self.pieces))
-        if self.kind is Kind.HIDDEN_TEST:
+        if self.kind is SecretKind.HIDDEN_TEST:
             assertions = [piece for piece in found if piece.startswith("assert")]
-            if any(len(piece) >= TELLING for piece in assertions):
+            if any(len(piece) >= SUSPICIOUS_LENGTH for piece in assertions):
                 return True
         if self.definition and self.definition in text:
-            return share >= 1 / 2 or length >= UNMISTAKABLE
+            return share >= 1 / 2 or length >= CONCLUSIVE_LENGTH
         return share >= 1 / 2 and length >= enough
 
 
@@ -85,13 +85,16 @@ class Secrets:
         self._regions = {*_regions(Config()), *_regions(config)}
 
     def found_in(
-        self, content: bytes, enough: int = TELLING, kinds: Collection[Kind] = tuple(Kind)
-    ) -> Kind | None:
+        self,
+        content: bytes,
+        enough: int = SUSPICIOUS_LENGTH,
+        kinds: Collection[SecretKind] = tuple(SecretKind),
+    ) -> SecretKind | None:
         """The kind of the first secret in a file. Raises Sealed if it cannot be looked into."""
         found = (kind for member in unpacked(content) for kind in self._search(member, enough))
         return next((kind for kind in found if kind in kinds), None)
 
-    def _search(self, content: bytes, enough: int) -> Iterator[Kind]:
+    def _search(self, content: bytes, enough: int) -> Iterator[SecretKind]:
         texts: Iterable[str]
         try:
             data = json.loads(content)
@@ -99,7 +102,7 @@ class Secrets:
         except (ValueError, RecursionError):
             data, texts = None, readings(content)
         if holds_answers(data):
-            yield Kind.SOLUTION
+            yield SecretKind.SOLUTION
         for text in map(squeeze, texts):
             yield from (secret.kind for secret in self._secrets if secret.is_in(text, enough))
             # These also give away what belongs to another assignment, or to last year's.
@@ -107,7 +110,7 @@ class Secrets:
                 if any(_STUB.sub("", inside) for inside in _between(text, begin, end)):
                     yield kind
             if any(sign in text for sign in _HOLDERS_OF_TESTS):
-                yield Kind.HIDDEN_TEST
+                yield SecretKind.HIDDEN_TEST
 
 
 def squeeze(text: str) -> str:
@@ -124,15 +127,15 @@ def secrets_of(solved: NotebookNode, released: NotebookNode) -> list[Secret]:
     if solved.source == released.source:
         return []
     if solved.cell_type == "code":
-        kind = Kind.SOLUTION if utils.is_solution(solved) else Kind.HIDDEN_TEST
+        kind = SecretKind.SOLUTION if utils.is_solution(solved) else SecretKind.HIDDEN_TEST
         return list(_code_secrets(kind, solved.source, released.source))
     hidden = hidden_text(solved, released)
     answer = without_scheme(hidden) if utils.is_solution(solved) else ""
-    parts = {Kind.MODEL_ANSWER: answer, Kind.SCHEME: hidden[len(answer) :]}
+    parts = {SecretKind.MODEL_ANSWER: answer, SecretKind.SCHEME: hidden[len(answer) :]}
     secrets = [Secret(kind, tuple(_prose_pieces(text))) for kind, text in parts.items() if text]
     # One item of a scheme gives its point away. One line of an answer may be a quotation.
-    items = (tuple(_prose_pieces(line)) for line in parts[Kind.SCHEME].splitlines())
-    return secrets + [Secret(Kind.SCHEME, pieces) for pieces in items if len(pieces) > 2]
+    items = (tuple(_prose_pieces(line)) for line in parts[SecretKind.SCHEME].splitlines())
+    return secrets + [Secret(SecretKind.SCHEME, pieces) for pieces in items if len(pieces) > 2]
 
 
 def hidden_text(solved: NotebookNode, released: NotebookNode) -> str:
@@ -158,7 +161,7 @@ def holds_answers(notebook: Any) -> bool:
     return False
 
 
-def _code_secrets(kind: Kind, solved: str, released: str) -> Iterator[Secret]:
+def _code_secrets(kind: SecretKind, solved: str, released: str) -> Iterator[Secret]:
     """One for each function in the cell, and one for the lines outside functions."""
     shown = set(released.splitlines())
     pieces: dict[str, list[str]] = {}
@@ -182,10 +185,10 @@ def _code_secrets(kind: Kind, solved: str, released: str) -> Iterator[Secret]:
 def _prose_pieces(text: str) -> Iterator[str]:
     for run in map(squeeze, _NOT_PLAIN_PROSE.split(text)):
         pieces = (run[start : start + PROSE_PIECE] for start in range(0, len(run), PROSE_PIECE))
-        yield from (piece for piece in pieces if len(piece) >= TELLING)
+        yield from (piece for piece in pieces if len(piece) >= SUSPICIOUS_LENGTH)
 
 
-def _regions(config: Config) -> list[tuple[Kind, str, str]]:
+def _regions(config: Config) -> list[tuple[SecretKind, str, str]]:
     """The lines that enclose each kind of secret."""
     from nbgrader import preprocessors  # slow to import, and `lsq status` does not need them
 
@@ -193,9 +196,9 @@ def _regions(config: Config) -> list[tuple[Kind, str, str]]:
     test = preprocessors.ClearHiddenTests(config=config)
     scheme = preprocessors.ClearMarkScheme(config=config)
     regions = [
-        (Kind.SOLUTION, solution.begin_solution_delimeter, solution.end_solution_delimeter),
-        (Kind.HIDDEN_TEST, test.begin_test_delimeter, test.end_test_delimeter),
-        (Kind.SCHEME, scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+        (SecretKind.SOLUTION, solution.begin_solution_delimeter, solution.end_solution_delimeter),
+        (SecretKind.HIDDEN_TEST, test.begin_test_delimeter, test.end_test_delimeter),
+        (SecretKind.SCHEME, scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
     ]
     squeezed = [(kind, squeeze(begin), squeeze(end)) for kind, begin, end in regions]
     # A course's own marker, such as `#<<`, may be too short to mean anything in another file.

@@ -1,20 +1,22 @@
-"""Open nbgrader's gradebook, which gains one table of ours: to read it, or to change it."""
+"""Open nbgrader's gradebook, and read the results in it, in today's format or an earlier one."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import sqlalchemy as sql
 from nbgrader import api, dbutil
 from sqlalchemy.orm import Session
 
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.gradebook.formats import result_from_json
-from lsq_grader.model.results import Result
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Cause, FailureKind, NoteKind
+from lsq_grader.core.results import Result
 from lsq_grader.settings import CONFIG_FILE
 
 # In the same database as the grades, so that one transaction writes both.
@@ -133,3 +135,34 @@ def _create_tables(engine: sql.Engine) -> None:
                 MigrationContext.configure(connection).stamp(scripts, "head")
             api.Base.metadata.create_all(connection)
             RESULTS.create(connection)
+
+
+def result_to_json(result: Result) -> str:
+    fields = result.model_dump(mode="json", exclude_defaults=True)
+    return json.dumps({"format": result.format} | fields)
+
+
+def result_from_json(text: str) -> Result:
+    try:
+        fields = json.loads(text)
+        if fields.get("format", 1) == 1:
+            _upgrade_format_1(fields)
+        return Result.model_validate(fields)
+    except ValueError:
+        raise CourseError(
+            "The gradebook holds results that this version cannot read. Upgrade lsq."
+        ) from None
+
+
+def _upgrade_format_1(result: dict[str, Any]) -> None:
+    """Its reasons were text. They are kept word for word, until the work is graded again."""
+    result["format"] = 2
+    if attention := result.pop("attention", ""):
+        result["attention"] = {"cause": Cause.FORMAT_1, "subject": attention}
+    for notebook in result.get("notebooks", {}).values():
+        for score in notebook.get("scores", {}).values():
+            if note := score.pop("note", "").strip():
+                score["notes"] = [{"kind": NoteKind.FORMAT_1, "subject": note}]
+            for case in score.get("cases", []):
+                if problem := case.pop("problem", ""):
+                    case["failure"] = {"kind": FailureKind.FORMAT_1, "subject": problem}

@@ -12,7 +12,7 @@ from functools import lru_cache
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
 
-from lsq_grader.model.rubric import Award, Rubric
+from lsq_grader.core.rubric import Award, Rubric
 
 ENTRIES = sql.Table(
     "lsq_mark",

@@ -8,7 +8,9 @@ from nbgrader import api
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.schemes import read_schemes
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.core.files import digest_of
+from lsq_grader.core.rubric import Award
 from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_gradebook
 from lsq_grader.gradebook.entries import (
     ENTRIES,
@@ -18,8 +20,6 @@ from lsq_grader.gradebook.entries import (
     award_today,
     latest_entries,
 )
-from lsq_grader.model.rubric import Award
-from lsq_grader.support.digest import digest_of
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ from datetime import datetime
 from nbgrader import api
 from sqlalchemy.orm import Session
 
-from lsq_grader.course import Course
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results
-from lsq_grader.gradebook.formats import result_to_json
-from lsq_grader.model.results import NotebookResult, Result
-from lsq_grader.model.standing import Standing
-from lsq_grader.model.students import Student
+from lsq_grader.core.course import Course
+from lsq_grader.core.results import NotebookResult, Result
+from lsq_grader.core.standing import Standing
+from lsq_grader.core.students import Student
+from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, result_to_json
 
 
 def add_students(course: Course, students: Iterable[Student]) -> None:

@@ -12,19 +12,29 @@ from sqlalchemy.orm import Session
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
 from lsq_grader.authoring.schemes import Schemes, read_schemes
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.core.reasons import Attention, Cause
+from lsq_grader.core.results import Result
+from lsq_grader.core.rubric import Rubric
+from lsq_grader.core.standing import Mark, Standing, Status
+from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import read_gradebook, read_results
-from lsq_grader.gradebook.deciding import Waived, check_students, rule, waive, waived_exercises
+from lsq_grader.gradebook.deadlines import LatePolicy
+from lsq_grader.gradebook.decisions import (
+    DecisionKind,
+    Waived,
+    check_students,
+    rule,
+    waive,
+    waived_exercises,
+)
 from lsq_grader.gradebook.entries import Entry, award_given, award_today, latest_entries
-from lsq_grader.model.reasons import Attention, Cause
-from lsq_grader.model.results import Result
-from lsq_grader.model.rubric import Rubric
-from lsq_grader.model.standing import Mark, Standing, Status
-from lsq_grader.submissions.deadlines import LatePolicy
-from lsq_grader.submissions.decisions import Kind
-from lsq_grader.submissions.folder import read_submission
-from lsq_grader.submissions.ledger import expected_students
-from lsq_grader.submissions.owners import Owners, read_owners, why_no_single_submission
+from lsq_grader.gradebook.ledger import (
+    Owners,
+    expected_students,
+    read_owners,
+    why_no_single_submission,
+)
 
 
 def standings(
@@ -45,7 +55,7 @@ def standings(
         if roster is None and owners:
             check_students(policy.decisions, {*names, *owners})
         waived = waived_exercises(policy.decisions, assignment) if assignment else {}
-        given_a_grade = policy.decisions.about[Kind.GRADE]
+        given_a_grade = policy.decisions.about[DecisionKind.GRADE]
         wanted = sorted({*expected, *owners, *given_a_grade}) if student is None else [student]
         due = assignment.duedate if assignment else None
         found = {id_: Standing(id_, names.get(id_) or id_, max_score, due=due) for id_ in wanted}

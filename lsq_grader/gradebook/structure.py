@@ -13,8 +13,8 @@ from nbgrader import api, utils
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.recording import has_manual_work
 

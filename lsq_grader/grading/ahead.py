@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from lsq_grader.core.submission import read_submission
 from lsq_grader.grading.engine import Engine, Graded
-from lsq_grader.submissions.folder import read_submission
 
 
 class GradingAhead:

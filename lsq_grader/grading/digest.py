@@ -5,7 +5,7 @@ from pathlib import Path
 
 import lsq_grader
 from lsq_grader.authoring.assignment import Assignment, kit_files
-from lsq_grader.support.digest import digest_of, files_digest
+from lsq_grader.core.files import digest_of, files_digest
 
 # A student's process is started by name, so no import leads to its code.
 _DECIDE_A_RESULT = ["grading/engine.py", "gradebook/recording.py", "sandbox/**/*.py"]

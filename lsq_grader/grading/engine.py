@@ -7,16 +7,16 @@ from pathlib import Path
 
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.autograded import autograded_notebook
-from lsq_grader.feedback.images import pictures
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Attention, Cause, NeedsAttention
+from lsq_grader.core.results import Result
+from lsq_grader.core.submission import Submission, exchange_files, read_handed_in
 from lsq_grader.grading.digest import grader_digest
-from lsq_grader.model.reasons import Attention, Cause, NeedsAttention
-from lsq_grader.model.results import Result
+from lsq_grader.grading.score.scorer import Scorer
+from lsq_grader.reports.feedback.autograded import autograded_notebook
+from lsq_grader.reports.html.images import pictures
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.score.scorer import Scorer
-from lsq_grader.submissions.folder import Submission, exchange_files, read_handed_in
 
 
 def grade_submission(course_folder: str | Path, lab: str, handed_in: str | Path) -> Result:

@@ -9,11 +9,10 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
+from lsq_grader.core.standing import Standing, Status
+from lsq_grader.core.text import label, print_list, printable
+from lsq_grader.core.wording import referral_text, stop_text
 from lsq_grader.grading.whole_class import ClassRun
-from lsq_grader.model.standing import Standing, Status
-from lsq_grader.model.wording import referral_text, stop_text
-from lsq_grader.support.terminal import label, print_list
-from lsq_grader.support.text import printable
 
 # A larger class is listed in the report only.
 MOST_ROWS = 40

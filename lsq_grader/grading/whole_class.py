@@ -14,21 +14,21 @@ from pathlib import Path
 from nbgrader import api
 from sqlalchemy.orm import Session
 
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.refresh import prepare_pages, refresh_pages
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.reasons import ReferralKind
+from lsq_grader.core.results import Result
+from lsq_grader.core.standing import Standing
+from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import open_gradebook, read_results
+from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.marks import follow_rubrics
 from lsq_grader.gradebook.recording import store_penalties, store_result
 from lsq_grader.gradebook.structure import register_assignment
 from lsq_grader.grading.engine import Engine, Graded
-from lsq_grader.model.reasons import ReferralKind
-from lsq_grader.model.results import Result
-from lsq_grader.model.standing import Standing
+from lsq_grader.reports.feedback.refresh import prepare_pages, refresh_pages
+from lsq_grader.reports.term.outline import OutlineKeeper
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.submissions.deadlines import LatePolicy
-from lsq_grader.submissions.folder import read_submission
-from lsq_grader.support.files import write_atomically
-from lsq_grader.term.outline import OutlineKeeper
 
 
 @dataclass

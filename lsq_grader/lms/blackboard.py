@@ -11,15 +11,12 @@ from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from lsq_grader.errors import CourseError
-from lsq_grader.lms.columns import choose_column
-from lsq_grader.lms.download import Claim, Download, Unmatched
-from lsq_grader.lms.roster import GradeColumn, Roster
-from lsq_grader.lms.system import System
-from lsq_grader.lms.upload import ExportedGrade, Upload
-from lsq_grader.model.students import Student, id_from_cell
-from lsq_grader.support.values import read_points, write_points
-from lsq_grader.tables.table import Row, Table, as_text, write_table
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.students import Student, id_from_cell
+from lsq_grader.core.tables import Row, Table, as_text, write_table
+from lsq_grader.core.values import read_points, write_points
+from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
+from lsq_grader.lms.system import Claim, Download, ExportedGrade, System, Unmatched, Upload
 
 # TITLE_USERNAME_attempt_TIME_FILE, or ..._TIME.txt for the receipt.
 FILE = re.compile(

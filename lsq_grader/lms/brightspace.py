@@ -10,14 +10,20 @@ from datetime import tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from lsq_grader.lms.columns import choose_column
-from lsq_grader.lms.download import Claim, Download, Unmatched
-from lsq_grader.lms.roster import GradeColumn, Roster
-from lsq_grader.lms.system import System
-from lsq_grader.lms.upload import ExportedGrade, Feedback, Upload, pages_under
-from lsq_grader.model.students import Student, id_from_cell, words
-from lsq_grader.support.values import read_points, read_time, write_points
-from lsq_grader.tables.table import Row, Table, write_table
+from lsq_grader.core.students import Student, id_from_cell, words
+from lsq_grader.core.tables import Row, Table, write_table
+from lsq_grader.core.values import read_points, read_time, write_points
+from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
+from lsq_grader.lms.system import (
+    Claim,
+    Download,
+    ExportedGrade,
+    FeedbackFiles,
+    System,
+    Unmatched,
+    Upload,
+    pages_under,
+)
 
 # USER-ASSIGNMENT - NAME - Mar 3, 2026 941 PM, then a folder's contents or, in a flat zip, - FILE.
 FILE = re.compile(
@@ -141,7 +147,7 @@ class BrightspaceUpload(Upload):
         return write_table(rows)
 
     def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: Feedback
+        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
     ) -> dict[str, bytes]:
         names = grade.downloaded_names
         return pages_under(names[-1], feedback) if names else {}

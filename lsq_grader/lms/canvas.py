@@ -7,15 +7,20 @@ from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from pathlib import PurePosixPath
 
-from lsq_grader.lms.columns import choose_column
-from lsq_grader.lms.download import Claim, Download, Unmatched
-from lsq_grader.lms.roster import GradeColumn, Roster
-from lsq_grader.lms.system import System
-from lsq_grader.lms.upload import ExportedGrade, Feedback, Upload
-from lsq_grader.model.standing import Status
-from lsq_grader.model.students import Directory, Student, id_from_cell, split_name
-from lsq_grader.support.values import read_points, write_points
-from lsq_grader.tables.table import Row, Table, as_text, heading_key, write_table
+from lsq_grader.core.standing import Status
+from lsq_grader.core.students import Directory, Student, id_from_cell, split_name
+from lsq_grader.core.tables import Row, Table, as_text, heading_key, write_table
+from lsq_grader.core.values import read_points, write_points
+from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
+from lsq_grader.lms.system import (
+    Claim,
+    Download,
+    ExportedGrade,
+    FeedbackFiles,
+    System,
+    Unmatched,
+    Upload,
+)
 
 # NAME_[LATE_]USER_ATTACHMENT_FILE. A lookahead, to find every way in which a name can be read.
 IDS_AND_FILE = re.compile(r"(?=_(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$)")
@@ -217,7 +222,7 @@ class CanvasUpload(Upload):
         return ONE_GRADE_FOR_ALL if graded_as_one and grades_differ else ""
 
     def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: Feedback
+        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
     ) -> dict[str, bytes]:
         """Canvas shows the file under the name of the student's own, so its kind must agree."""
         attachments = filter(_attachment_onwards, grade.downloaded_names)

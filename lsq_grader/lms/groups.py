@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.students import id_from_cell
+from lsq_grader.core.tables import read_table
 from lsq_grader.lms.plain import EMAIL, ID, LOGIN, NAME
 from lsq_grader.lms.roster import Roster
-from lsq_grader.model.students import id_from_cell
-from lsq_grader.tables.table import read_table
 
 GROUP = ("group name", "group", "team", "team name", "pair", "Gruppe")
 STUDENT = (*ID, *LOGIN, *EMAIL, *NAME)

@@ -8,14 +8,21 @@ from datetime import tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from lsq_grader.errors import CourseError
-from lsq_grader.lms.download import Claim, Download, Unmatched
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.students import Student, id_from_email, split_name, words
+from lsq_grader.core.tables import Row, Table, as_text, heading_key, write_table
+from lsq_grader.core.values import read_points, write_points
 from lsq_grader.lms.roster import GradeColumn, Roster
-from lsq_grader.lms.system import System
-from lsq_grader.lms.upload import ExportedGrade, Feedback, Upload, pages_under
-from lsq_grader.model.students import Student, id_from_email, split_name, words
-from lsq_grader.support.values import read_points, write_points
-from lsq_grader.tables.table import Row, Table, as_text, heading_key, write_table
+from lsq_grader.lms.system import (
+    Claim,
+    Download,
+    ExportedGrade,
+    FeedbackFiles,
+    System,
+    Unmatched,
+    Upload,
+    pages_under,
+)
 
 IDENTIFIER = ("Identifier", "ID")
 FULL_NAME = ("Full name", "Vollständiger Name")
@@ -219,7 +226,7 @@ class MoodleUpload(Upload):
         return write_table(rows)
 
     def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: Feedback
+        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
     ) -> dict[str, bytes]:
         if roster is None:
             return {}

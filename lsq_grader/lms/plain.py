@@ -7,13 +7,8 @@ from datetime import tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from lsq_grader.errors import CourseError
-from lsq_grader.lms.download import Claim, Download, Unmatched
-from lsq_grader.lms.results import results_table
-from lsq_grader.lms.roster import GradeColumn, Roster
-from lsq_grader.lms.system import System
-from lsq_grader.lms.upload import ExportedGrade, Upload
-from lsq_grader.model.students import (
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.students import (
     SAFE_ID,
     Directory,
     Student,
@@ -22,7 +17,10 @@ from lsq_grader.model.students import (
     split_name,
     words,
 )
-from lsq_grader.tables.table import Row, Table
+from lsq_grader.core.tables import Row, Table, as_text, write_table
+from lsq_grader.core.values import write_points
+from lsq_grader.lms.roster import GradeColumn, Roster
+from lsq_grader.lms.system import Claim, Download, ExportedGrade, System, Unmatched, Upload
 
 ID = ("id", "student id", "student number", "id number", "user id", "Matrikelnummer")
 LOGIN = ("username", "login", "NetID", "login id")
@@ -177,3 +175,32 @@ class PlainUpload(Upload):
 
 
 PLAIN = System(PlainRoster, PlainDownload, PlainUpload())
+
+
+def results_table(results: Sequence[ExportedGrade], separator: str = ",") -> str:
+    """Every student's status and, for those who are graded, every exercise's score."""
+    exercises = list(dict.fromkeys(key for result in results for key in result.marks))
+    several = len({notebook for notebook, _ in exercises}) > 1
+    titles = [f"{notebook}/{exercise}" if several else exercise for notebook, exercise in exercises]
+    header = ["id", "name", "email", "status", "score", "max_score", "raw_score", "late_penalty"]
+    rows = [[*header, *titles, "comments", "note"]]
+    # Spreadsheets that save semicolons do so because their numbers have a comma.
+    decimal_mark = "," if separator == ";" else "."
+    for result in results:
+        student, standing = result.student, result.standing
+        points: list[float | None] = [None] * (4 + len(titles))
+        if standing and result.score is not None:
+            marks = map(result.marks.get, exercises)
+            points = [result.score, standing.max_score, standing.raw_score, standing.penalty]
+            points += [mark.points if mark else None for mark in marks]
+        identity = [student.id, student.name, student.email, result.status]
+        rows.append(
+            [
+                *map(as_text, identity),
+                *(write_points(each, decimal_mark) for each in points),
+                as_text("" if result.score is None else result.comments),
+                as_text(f"{result.cause} {result.decided}".strip()),
+            ]
+        )
+    # Without the byte-order mark, Excel garbles accents.
+    return "\ufeff" + write_table(rows, separator)

@@ -4,18 +4,18 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.schemes import Scheme, read_schemes
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.database import open_gradebook, read_gradebook
 from lsq_grader.gradebook.marks import StoredMark, begin_writing, follow_rubrics
 from lsq_grader.marking import claims, views
-from lsq_grader.marking.questions import Answer, Question, read_questions, similar_together
+from lsq_grader.marking.questions import Answer, QuestionToMark, read_questions, similar_together
 from lsq_grader.marking.rubrics import RubricChange, can_hold_rubric, change_rubric
 from lsq_grader.marking.saving import Decision, marks_of, save
 from lsq_grader.marking.views import Data
 
 
-class Wish(BaseModel):
+class ClaimRequest(BaseModel):
     """A window's wish to keep some answers, and to be given one more."""
 
     question: str
@@ -74,11 +74,11 @@ class Desk:
         return views.answer_view(self.course, self.lab, asked, self._answer(asked, handle))
 
     def take(self, **request: Data) -> Data:
-        wish = Wish.model_validate(request)
-        question = self._question(wish.question)
+        asked = ClaimRequest.model_validate(request)
+        question = self._question(asked.question)
         with open_gradebook(self.course) as database:
             begin_writing(database)
-            claims.release(database, self.lab, wish.window)
+            claims.release(database, self.lab, asked.window)
             taken = claims.claims_on(database, self.lab, question.key)
             marks = self.marks(database, question)
             waiting = {
@@ -86,15 +86,15 @@ class Desk:
                 for handle, mark in marks.items()
                 if mark["points"] is None
             }
-            given = next((key for key in wish.wanted if key in waiting and key not in taken), None)
-            mine = [key for key in [*wish.keep, given] if key and key not in taken]
+            given = next((key for key in asked.wanted if key in waiting and key not in taken), None)
+            mine = [key for key in [*asked.keep, given] if key and key not in taken]
             claims.claim(
                 database,
                 self.lab,
                 question.key,
                 mine,
-                wish.window,
-                wish.marker,
+                asked.window,
+                asked.marker,
                 claims.LEASE_SECONDS,
             )
             database.commit()
@@ -129,10 +129,10 @@ class Desk:
         change_rubric(self.course, self.lab, self._question(change.question), change)
         return {}
 
-    def scheme(self, question: Question) -> Scheme | None:
+    def scheme(self, question: QuestionToMark) -> Scheme | None:
         return read_schemes(self.course, self.lab).get((question.notebook, question.grade_id))
 
-    def marks(self, database: Session, question: Question) -> dict[str, Data]:
+    def marks(self, database: Session, question: QuestionToMark) -> dict[str, Data]:
         """By handle."""
         stored, scheme = marks_of(database, self.lab, question), self.scheme(question)
         return {
@@ -141,12 +141,12 @@ class Desk:
             if answer.student in stored
         }
 
-    def _question(self, key: str) -> Question:
+    def _question(self, key: str) -> QuestionToMark:
         if key not in self.questions:
             raise CourseError("This question has nothing to mark any more. Reload the page.")
         return self.questions[key]
 
-    def _answer(self, question: Question, handle: str) -> Answer:
+    def _answer(self, question: QuestionToMark, handle: str) -> Answer:
         if handle not in question.answers:
             raise CourseError("This answer is no longer there to mark. Reload the page.")
         return question.answers[handle]

@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from lsq_grader.feedback.view import ShownCell
-from lsq_grader.repair.slots import Role
+from lsq_grader.grading.repair.slots import Role
+from lsq_grader.reports.feedback.view import ShownCell
 
 MOST_EVIDENCE = 2  # cells
 MOST_PROSE = 3

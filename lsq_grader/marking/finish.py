@@ -2,18 +2,18 @@
 
 from rich.console import Console
 
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.refresh import refresh_pages
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.text import print_list, say
 from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.packets import Imported
-from lsq_grader.marking.saving import Outcome
-from lsq_grader.support.terminal import print_list, say
-from lsq_grader.term.outline import OutlineKeeper
+from lsq_grader.marking.saving import SaveStatus
+from lsq_grader.reports.feedback.refresh import refresh_pages
+from lsq_grader.reports.term.outline import OutlineKeeper
 
 
 def print_imported(imported: Imported, console: Console) -> None:
-    stored, known = imported.counts[Outcome.STORED], imported.counts[Outcome.KNOWN]
+    stored, known = imported.counts[SaveStatus.STORED], imported.counts[SaveStatus.KNOWN]
     say(console, f"Marks stored: {stored}. Already there: {known}.", "bold")
     title = "Conflicts, which you can settle on the marking page"
     print_list(console, title, imported.conflicts, "bold red")

@@ -13,17 +13,17 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.rubric import Award
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.marks import begin_writing
 from lsq_grader.marking import claims, views
 from lsq_grader.marking.desk import Desk
-from lsq_grader.marking.questions import Answer, Question, similar_together
-from lsq_grader.marking.saving import Decision, Outcome, Saved, save
+from lsq_grader.marking.questions import Answer, QuestionToMark, similar_together
+from lsq_grader.marking.saving import Decision, Saved, SaveStatus, save
 from lsq_grader.marking.views import Data
-from lsq_grader.model.rubric import Award
 from lsq_grader.settings import MEGABYTE
-from lsq_grader.support.files import write_atomically
 
 LARGEST_MARKS_MB = 50
 _PICTURE = re.compile(r'(?<=<img src=")data:[^"]+')
@@ -33,7 +33,7 @@ _PICTURE = re.compile(r'(?<=<img src=")data:[^"]+')
 class Pile:
     """Identical answers to one question."""
 
-    question: Question
+    question: QuestionToMark
     answers: list[Answer]
     marks: dict[str, Data]
 
@@ -47,7 +47,7 @@ class MarksFile(BaseModel):
 
 @dataclass
 class Imported:
-    counts: Counter[Outcome] = field(default_factory=Counter)
+    counts: Counter[SaveStatus] = field(default_factory=Counter)
     conflicts: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
 
@@ -111,7 +111,7 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
     def number(picture: re.Match[str]) -> str:
         return f"#{pictures.setdefault(picture[0], len(pictures))}"
 
-    def card(question: Question, answer: Answer) -> str:
+    def card(question: QuestionToMark, answer: Answer) -> str:
         view = views.answer_view(desk.course, desk.lab, question, answer)
         glyphs.update(view["glyphs"])
         parts = {part: _PICTURE.sub(number, html) for part, html in view["html"].items()}
@@ -138,12 +138,12 @@ def import_marks(desk: Desk, paths: list[Path]) -> Imported:
     for file in files:
         for saved in save(desk.course, desk.lab, desk.questions, file.decisions, file.packet):
             imported.counts[saved.outcome] += 1
-            if saved.outcome is Outcome.CONFLICT:
+            if saved.outcome is SaveStatus.CONFLICT:
                 imported.conflicts.append(f"{_about(desk, saved)} {_kept(saved)}")
-            elif saved.outcome is Outcome.ANSWER_CHANGED:
+            elif saved.outcome is SaveStatus.ANSWER_CHANGED:
                 why = "The answer has changed since the packet was made, or is no longer graded."
                 imported.refusals.append(f"{_about(desk, saved)} {why}")
-            elif saved.outcome is Outcome.OUT_OF_RANGE:
+            elif saved.outcome is SaveStatus.OUT_OF_RANGE:
                 imported.refusals.append(f"{_about(desk, saved)} That does not fit the question.")
     return imported
 

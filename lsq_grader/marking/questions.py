@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.view import shown_cells
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
+from lsq_grader.core.results import Score
+from lsq_grader.core.standing import Standing
+from lsq_grader.core.text import label
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.marking.excerpts import Excerpt
-from lsq_grader.model.results import Score
-from lsq_grader.model.standing import Standing
-from lsq_grader.support.digest import digest_of
-from lsq_grader.support.terminal import label
+from lsq_grader.reports.feedback.view import shown_cells
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Answer:
 
 
 @dataclass
-class Question:
+class QuestionToMark:
     notebook: str
     grade_id: str
     comment_id: str
@@ -42,7 +42,7 @@ class Question:
         return f"{self.notebook}/{self.grade_id}"
 
 
-def read_questions(course: Course, lab: str) -> tuple[dict[str, Question], list[Standing]]:
+def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark], list[Standing]]:
     """The questions by key, written ones first, and the submissions that cannot be marked yet."""
     everyone = standings(course, lab).values()
     needing_marks = {each.holder: each for each in everyone if not each.is_decided}
@@ -51,7 +51,7 @@ def read_questions(course: Course, lab: str) -> tuple[dict[str, Question], list[
     if not graded:
         cause = held_back[0].cause if held_back else f"Run `lsq grade {lab}` first."
         raise CourseError(f"There is no graded work to mark in {lab}. {cause}")
-    questions: dict[tuple[str, str], Question] = {}
+    questions: dict[tuple[str, str], QuestionToMark] = {}
     for standing in graded:
         assert standing.result
         for notebook in standing.result.notebooks:
@@ -65,7 +65,7 @@ def _add_answers(
     lab: str,
     standing: Standing,
     notebook: str,
-    questions: dict[tuple[str, str], Question],
+    questions: dict[tuple[str, str], QuestionToMark],
 ) -> None:
     assert standing.result
     result, student = standing.result.notebooks[notebook], standing.holder
@@ -76,7 +76,7 @@ def _add_answers(
         excerpt = Excerpt(cells, grade_id)
         question = questions.setdefault(
             (notebook, grade_id),
-            Question(
+            QuestionToMark(
                 notebook,
                 grade_id,
                 excerpt.comment_id,
@@ -105,7 +105,7 @@ def _add_answers(
         question.answers[answer.handle] = answer
 
 
-def similar_together(question: Question) -> list[Answer]:
+def similar_together(question: QuestionToMark) -> list[Answer]:
     """Blank answers come last. No order depends on the students' names."""
     from scipy.cluster.hierarchy import leaves_list, linkage
     from scipy.spatial.distance import squareform

@@ -6,15 +6,15 @@ from pydantic import BaseModel
 
 from lsq_grader.authoring.assignment import notebook_bytes
 from lsq_grader.authoring.schemes import Scheme, parse_scheme, read_schemes
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.rubric import Item, Rubric
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.entries import award_today
 from lsq_grader.gradebook.marks import begin_writing, move_award
-from lsq_grader.marking.questions import Question
+from lsq_grader.marking.questions import QuestionToMark
 from lsq_grader.marking.saving import marks_of
-from lsq_grader.model.rubric import Item, Rubric
-from lsq_grader.support.files import write_atomically
 
 
 class RubricChange(BaseModel):
@@ -30,7 +30,7 @@ def can_hold_rubric(course: Course, scheme: Scheme | None) -> bool:
     return scheme is not None and (scheme.span is not None or end not in scheme.source)
 
 
-def change_rubric(course: Course, lab: str, question: Question, change: RubricChange) -> None:
+def change_rubric(course: Course, lab: str, question: QuestionToMark, change: RubricChange) -> None:
     with course.lock(), open_gradebook(course) as database:
         scheme = read_schemes(course, lab).get((question.notebook, question.grade_id))
         if not scheme or not can_hold_rubric(course, scheme):
@@ -60,7 +60,7 @@ def _as_sentence(item: Item) -> Item:
     return Item(points=item.points, text=text[:1].upper() + text[1:])
 
 
-def _write_cell(course: Course, lab: str, question: Question, source: str) -> None:
+def _write_cell(course: Course, lab: str, question: QuestionToMark, source: str) -> None:
     path = course.source(lab) / f"{question.notebook}.ipynb"
     notebook = nbformat.read(path, 4)
     for cell in notebook.cells:

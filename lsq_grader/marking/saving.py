@@ -9,13 +9,13 @@ from pydantic import AwareDatetime, BaseModel, Field
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.schemes import read_schemes
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.core.rubric import Award, points_of
+from lsq_grader.core.text import printable
 from lsq_grader.gradebook.database import open_gradebook, read_results
 from lsq_grader.gradebook.entries import Entry, award_today, read_entries
 from lsq_grader.gradebook.marks import StoredMark, begin_writing, read_marks, write_mark
-from lsq_grader.marking.questions import Question
-from lsq_grader.model.rubric import Award, points_of
-from lsq_grader.support.text import printable
+from lsq_grader.marking.questions import QuestionToMark
 
 LONGEST_COMMENT = 10_000
 
@@ -38,7 +38,7 @@ class Decision(BaseModel):
         return self.time.astimezone(UTC).replace(tzinfo=None)
 
 
-class Outcome(StrEnum):
+class SaveStatus(StrEnum):
     STORED = auto()
     KNOWN = auto()  # it was stored before, or replaced by the same packet's later mark
     CONFLICT = auto()
@@ -49,14 +49,14 @@ class Outcome(StrEnum):
 @dataclass(frozen=True)
 class Saved:
     decision: Decision
-    outcome: Outcome
+    outcome: SaveStatus
     found: StoredMark | None = None  # what the gradebook held
 
 
 def save(
     course: Course,
     lab: str,
-    questions: dict[str, Question],
+    questions: dict[str, QuestionToMark],
     decisions: Iterable[Decision],
     packet: str = "",
 ) -> list[Saved]:
@@ -69,14 +69,14 @@ def save(
             question = questions.get(decision.question)
             answer = question and question.answers.get(decision.handle)
             if not question or not answer:
-                saved.append(Saved(decision, Outcome.ANSWER_CHANGED))
+                saved.append(Saved(decision, SaveStatus.ANSWER_CHANGED))
                 continue
             # Each mark is taken out as it is used, so that a second decision on it reads it afresh.
             if answer.student not in marks.get(question.key, {}):
                 marks[question.key] = marks_of(database, lab, question)
             mark = marks[question.key].pop(answer.student, None)
             outcome = _judge(database, lab, decision, mark, packet)
-            if mark and outcome is Outcome.STORED:
+            if mark and outcome is SaveStatus.STORED:
                 scheme = schemes.get((question.notebook, question.grade_id))
                 award = decision.award
                 today = award and award_today(award, scheme.rubric if scheme else (), mark.out_of)
@@ -86,26 +86,26 @@ def save(
     return saved
 
 
-def marks_of(database: Session, lab: str, question: Question) -> dict[str, StoredMark]:
+def marks_of(database: Session, lab: str, question: QuestionToMark) -> dict[str, StoredMark]:
     return read_marks(database, lab, question.notebook, question.grade_id, question.comment_id)
 
 
 def _judge(
     database: Session, lab: str, decision: Decision, mark: StoredMark | None, packet: str
-) -> Outcome:
+) -> SaveStatus:
     if mark is None or _digest_now(database, lab, mark) != decision.digest:
-        return Outcome.ANSWER_CHANGED
+        return SaveStatus.ANSWER_CHANGED
     if mark.entry and read_entries(database, lab, student=mark.student, id=decision.id):
-        return Outcome.KNOWN
+        return SaveStatus.KNOWN
     if decision.award and not _is_in_range(decision.award, mark.out_of):
-        return Outcome.OUT_OF_RANGE
+        return SaveStatus.OUT_OF_RANGE
     if decision.version == mark.version:
-        return Outcome.STORED
+        return SaveStatus.STORED
     if (mark.award, mark.comment) == (decision.award, decision.comment):
-        return Outcome.KNOWN
+        return SaveStatus.KNOWN
     if packet and mark.entry and (mark.entry.packet, mark.entry.id) == (packet, mark.version):
-        return Outcome.STORED if decision.utc > mark.entry.time else Outcome.KNOWN
-    return Outcome.CONFLICT if mark.award or mark.comment else Outcome.STORED
+        return SaveStatus.STORED if decision.utc > mark.entry.time else SaveStatus.KNOWN
+    return SaveStatus.CONFLICT if mark.award or mark.comment else SaveStatus.STORED
 
 
 def _digest_now(database: Session, lab: str, mark: StoredMark) -> str | None:

@@ -14,12 +14,12 @@ from typing import Any
 from pydantic import ValidationError
 from tornado import httpserver, netutil, web
 
-from lsq_grader.errors import CourseError
-from lsq_grader.feedback.report import write_report
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.marking import views
 from lsq_grader.marking.desk import Desk
-from lsq_grader.support.digest import digest_of
+from lsq_grader.reports.class_report import write_report
 
 # A browser keeps unsent marks by port, so a restarted server should have the same one.
 USUAL_PORT = 8642

@@ -8,25 +8,28 @@ from typing import Any
 import jinja2
 
 from lsq_grader.authoring.schemes import Scheme, cell_source
-from lsq_grader.course import Course
-from lsq_grader.feedback.formulas import definitions_in, with_drawings
-from lsq_grader.feedback.images import image_urls
-from lsq_grader.feedback.markup import code_html, line_html, markdown_html
-from lsq_grader.feedback.pages import TEMPLATES
-from lsq_grader.feedback.verdict import automatic_verdict
-from lsq_grader.feedback.view import shown_cells
+from lsq_grader.core.course import Course
+from lsq_grader.core.rubric import Rubric, origins_of
+from lsq_grader.core.submission import EXCHANGE_FILES, read_submission
 from lsq_grader.gradebook.entries import award_today
 from lsq_grader.gradebook.marks import StoredMark
 from lsq_grader.marking.excerpts import Excerpt
-from lsq_grader.marking.questions import Answer, Question
-from lsq_grader.model.rubric import Rubric, origins_of
-from lsq_grader.submissions.folder import EXCHANGE_FILES, read_submission
+from lsq_grader.marking.questions import Answer, QuestionToMark
+from lsq_grader.reports.feedback.verdict import automatic_verdict
+from lsq_grader.reports.feedback.view import shown_cells
+from lsq_grader.reports.html.formulas import definitions_in, with_drawings
+from lsq_grader.reports.html.images import image_urls
+from lsq_grader.reports.html.markup import code_html, line_html, markdown_html
+from lsq_grader.reports.html.pages import TEMPLATES
 
 Data = dict[str, Any]
 
 _TEMPLATES = TEMPLATES.overlay(
     loader=jinja2.ChoiceLoader(
-        [jinja2.PackageLoader("lsq_grader.marking"), jinja2.PackageLoader("lsq_grader.feedback")]
+        [
+            jinja2.PackageLoader("lsq_grader.marking"),
+            jinja2.PackageLoader("lsq_grader.reports.html"),
+        ]
     )
 )
 _STATIC = Path(__file__).with_name("static")
@@ -45,7 +48,9 @@ def page(lab: str, backend: str, data: Data) -> str:
     )
 
 
-def question_view(course: Course, lab: str, question: Question, scheme: Scheme | None) -> Data:
+def question_view(
+    course: Course, lab: str, question: QuestionToMark, scheme: Scheme | None
+) -> Data:
     excerpt = _excerpt(course, lab, question, next(iter(question.answers.values())))
     scheme = scheme or Scheme("")
 
@@ -70,7 +75,7 @@ def question_view(course: Course, lab: str, question: Question, scheme: Scheme |
     }
 
 
-def answer_view(course: Course, lab: str, question: Question, answer: Answer) -> Data:
+def answer_view(course: Course, lab: str, question: QuestionToMark, answer: Answer) -> Data:
     excerpt = _excerpt(course, lab, question, answer)
     macros: Any = _TEMPLATES.get_template("answer.html").module
     files = other_files(course, lab, answer)
@@ -119,7 +124,7 @@ def mark_view(mark: StoredMark, rubric: Rubric) -> Data:
     return view
 
 
-def _excerpt(course: Course, lab: str, question: Question, answer: Answer) -> Excerpt:
+def _excerpt(course: Course, lab: str, question: QuestionToMark, answer: Answer) -> Excerpt:
     return Excerpt(shown_cells(course, lab, answer.student, question.notebook), question.grade_id)
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes, read_folder
 from lsq_grader.authoring.other_files import CLUTTER
 from lsq_grader.authoring.secrets import holds_answers
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically, zip_folder
 from lsq_grader.gradebook.structure import register_assignment
-from lsq_grader.support.files import write_atomically, zip_folder
 from lsq_kit.examples import FILE_NAME
 
 

@@ -12,11 +12,10 @@ import lsq_grader
 from lsq_grader.authoring.assignment import read_folder
 from lsq_grader.authoring.derive import is_generated
 from lsq_grader.authoring.other_files import CLUTTER, DATA_SETS, list_files
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of, write_atomically
 from lsq_grader.settings import CONFIG_FILE
-from lsq_grader.support.digest import digest_of
-from lsq_grader.support.files import write_atomically
 from lsq_kit.examples import FILE_NAME
 
 Files = dict[str, bytes]  # by path in the course folder

@@ -9,8 +9,8 @@ from typing import Any
 
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.notebooks import choose_notebooks
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.release.handout import write_release
 from lsq_grader.release.materials import (
     Files,

@@ -12,7 +12,7 @@ import numpy as np
 
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise, Function
-from lsq_grader.score.points import score_outcomes
+from lsq_grader.grading.score.points import score_outcomes
 from lsq_kit.calling import Outcome, call
 from lsq_kit.compare import find_problem
 

@@ -11,10 +11,10 @@ from nbgrader import preprocessors, utils
 from lsq_grader.authoring.assignment import Assignment, Master, notebook_bytes
 from lsq_grader.authoring.leftovers import remove_leftovers
 from lsq_grader.authoring.other_files import names_file
-from lsq_grader.authoring.secrets import SCHEME_HEADING, Kind
+from lsq_grader.authoring.secrets import SCHEME_HEADING, SecretKind
 from lsq_grader.authoring.unpacking import Sealed
-from lsq_grader.errors import CourseError
-from lsq_grader.support.files import write_atomically, zip_folder
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically, zip_folder
 
 
 def write_solutions(assignment: Assignment) -> Path:
@@ -78,7 +78,7 @@ def _files_for(notebook: NotebookNode, assignment: Assignment) -> dict[str, byte
         if names_file(text, name):
             files[name] = assignment.files[name]
             with suppress(Sealed):
-                kinds = (Kind.HIDDEN_TEST, Kind.SCHEME)
+                kinds = (SecretKind.HIDDEN_TEST, SecretKind.SCHEME)
                 if secret := assignment.screen.secrets.found_in(files[name], kinds=kinds):
                     raise CourseError(f"A solution uses {name}, but that file holds {secret}.")
     return dict(sorted(files.items()))

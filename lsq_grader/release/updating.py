@@ -17,8 +17,9 @@ from nbgrader.coursedir import CourseDirectory
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
 from lsq_grader.authoring.other_files import names_file
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
 from lsq_grader.release.materials import (
     Files,
     course_files,
@@ -30,7 +31,6 @@ from lsq_grader.release.materials import (
 )
 from lsq_grader.release.new_course import release_each
 from lsq_grader.settings import CONFIG_FILE
-from lsq_grader.support.digest import digest_of
 
 
 @dataclass

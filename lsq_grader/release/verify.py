@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from lsq_grader.authoring.assignment import Assignment, Master
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import working_in
+from lsq_grader.grading.repair.choose import Repaired
+from lsq_grader.grading.repair.rebuild import rebuild
+from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.release.prose_checks import lost_sections, prose_faults
 from lsq_grader.release.record_checks import record_faults
-from lsq_grader.repair.choose import Repaired
-from lsq_grader.repair.rebuild import rebuild
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.score.scorer import Scorer
-from lsq_grader.support.files import working_in
 
 
 def verify(assignment: Assignment, launcher: Launcher) -> list[str]:

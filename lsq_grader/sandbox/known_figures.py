@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from lsq_grader.core.files import digest_of
 from lsq_grader.sandbox.protocol import Sketch
-from lsq_grader.support.digest import digest_of
 
 TOLERANCE = 1e-4  # of an axis, this is under a tenth of a pixel
 

@@ -1,4 +1,4 @@
-"""Choose a back end, and start each student's process in a scratch folder of its own."""
+"""Find what can confine code here, and start each student's process in a folder of its own."""
 
 import os
 import socket
@@ -6,17 +6,44 @@ import sys
 import threading
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
 
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.sandbox.backends import Backend, NotConfined
 from lsq_grader.sandbox.backends.local import Forking, Spawning
-from lsq_grader.sandbox.confinement import confinement
 from lsq_grader.sandbox.process import StudentProcess
 from lsq_grader.sandbox.protocol import Method, Policy
 from lsq_grader.sandbox.readable import Paths
 from lsq_grader.sandbox.scratch import temporary_folder
 from lsq_grader.settings import CONFIG_FILE, MEGABYTE
+
+
+@dataclass(frozen=True)
+class Confinement:
+    method: Method
+    description: str  # for the instructor. Without a method, it is the reason why there is none.
+
+
+def confinement() -> Confinement:
+    """This starts no process. Whether the method holds is tested in each one that is started."""
+    if sys.platform == "darwin":
+        return Confinement(Method.SEATBELT, "Seatbelt")
+    if sys.platform != "linux":
+        return Confinement(Method.NONE, "confinement needs Linux, WSL2 or macOS")
+    try:
+        import pyseccomp  # noqa: F401
+    except (ImportError, RuntimeError):
+        return Confinement(Method.NONE, "libseccomp is not installed")
+    from py_landlock import LandlockError, landlock_sys
+
+    try:
+        version = landlock_sys.get_abi_version()
+    except LandlockError:
+        if os.geteuid() == 0:
+            return Confinement(Method.USER, "a separate user for each notebook, and seccomp")
+        return Confinement(Method.NONE, "Linux has no Landlock here, and you are not root")
+    return Confinement(Method.LANDLOCK, f"Landlock (ABI {version}) and seccomp")
 
 
 class Launcher:
@@ -29,8 +56,8 @@ class Launcher:
         if available.method is Method.NONE and self._must_confine:
             raise _refusal(available.description)
         self._cleanup, self._lock = ExitStack(), threading.Lock()
-        self._preferred = self._cleanup.enter_context(_Route(course, available.method))
-        self._route = self._preferred
+        self._preferred = self._cleanup.enter_context(_ProcessStarter(course, available.method))
+        self._starter = self._preferred
 
     def __enter__(self) -> "Launcher":
         return self
@@ -43,14 +70,16 @@ class Launcher:
 
     def start(self, files: Mapping[str, bytes]) -> StudentProcess:
         try:
-            return self._route.start(files)
+            return self._starter.start(files)
         except NotConfined as fault:
             if self._must_confine:
                 raise _refusal(str(fault)) from None
         with self._lock:
-            if self._route is self._preferred:
-                self._route = self._cleanup.enter_context(_Route(self.course, Method.NONE))
-        return self._route.start(files)
+            if self._starter is self._preferred:
+                self._starter = self._cleanup.enter_context(
+                    _ProcessStarter(self.course, Method.NONE)
+                )
+        return self._starter.start(files)
 
 
 def _refusal(reason: str) -> CourseError:
@@ -61,7 +90,7 @@ def _refusal(reason: str) -> CourseError:
     )
 
 
-class _Route:
+class _ProcessStarter:
     """Starts processes that one method confines."""
 
     def __init__(self, course: Course, method: Method) -> None:
@@ -78,7 +107,7 @@ class _Route:
             cleanup.callback(self._backend.close)
             self._cleanup = cleanup.pop_all()
 
-    def __enter__(self) -> "_Route":
+    def __enter__(self) -> "_ProcessStarter":
         return self
 
     def __exit__(self, *_: object) -> None:

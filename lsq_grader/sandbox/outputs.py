@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
+from lsq_grader.core.text import printable
 from lsq_grader.sandbox.protocol import (
     MAX_IMAGE_BYTES,
     MAX_OUTPUTS,
@@ -17,7 +18,6 @@ from lsq_grader.sandbox.protocol import (
     Text,
 )
 from lsq_grader.settings import Limits
-from lsq_grader.support.text import printable
 
 _BASE_64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _ROOM_FOR_ERRORS = 10_000

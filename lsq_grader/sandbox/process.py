@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lsq_grader.model.reasons import Attention, Cause, NeedsAttention, StopKind
+from lsq_grader.core.reasons import Attention, Cause, NeedsAttention, StopKind
 from lsq_grader.sandbox.backends import Child, Usage
 from lsq_grader.sandbox.protocol import (
     MAX_IMAGE_BYTES,
-    Answer,
     Incident,
+    InquiryReply,
     Noticed,
     OutOfMemory,
     Reached,
@@ -28,7 +28,7 @@ from lsq_grader.settings import MEGABYTE, Limits
 
 Reply = TypeVar("Reply")
 # For each kind of question that a process may ask, what answers it.
-Answers = Mapping[type, Callable[[Any], Answer]]
+InquiryHandlers = Mapping[type, Callable[[Any], InquiryReply]]
 
 TICK_SECONDS = 0.1
 # How many times longer than its processor time a request may take on a busy machine.
@@ -83,14 +83,14 @@ class StudentProcess:
     def seconds_used(self) -> float:
         return self._cpu - self._cpu_at_start + self._asleep
 
-    def send(self, message: Request | Answer) -> None:
+    def send(self, message: Request | InquiryReply) -> None:
         if isinstance(message, Request):
             self._step, self._last_step = 0, _most_steps(message)
         with suppress(OSError):  # if the process has ended, the missing reply will say so
             self._child.requests.write(to_line(message))
             self._child.requests.flush()
 
-    def receive(self, expected: type[Reply], seconds: float, answers: Answers) -> Reply:
+    def receive(self, expected: type[Reply], seconds: float, answers: InquiryHandlers) -> Reply:
         """Return the next reply, or raise Stopped. Each step on the way may take `seconds`."""
         clock = self._clock = _Clock(seconds, self._cpu)
         try:

@@ -141,7 +141,7 @@ Output = Text | Picture | Error
 
 @dataclass(frozen=True)
 class Found:
-    """An `lsq_kit.slips.Finding` of a failed self-check, with its slip by name."""
+    """An `lsq_kit.diagnosis.slips.Finding` of a failed self-check, with its slip by name."""
 
     slip: str
     subject: str
@@ -283,8 +283,8 @@ Request = (
     | CallSolution
 )
 # What a process may ask in the middle of a request, and what it is told.
-Question = StandInWanted | Sketch
-Answer = StandInResult | Recognised
+Inquiry = StandInWanted | Sketch
+InquiryReply = StandInResult | Recognised
 
 
 def to_line(message: object) -> bytes:
@@ -294,7 +294,7 @@ def to_line(message: object) -> bytes:
     return json.dumps(message, default=as_fields).encode() + b"\n"
 
 
-_FROM_THE_GRADER = {kind.__name__: kind for kind in (*Request.__args__, *Answer.__args__)}
+_FROM_THE_GRADER = {kind.__name__: kind for kind in (*Request.__args__, *InquiryReply.__args__)}
 
 
 def read_request(line: bytes) -> Any:

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlparse
 
 import lsq_grader
 import lsq_kit
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
 
 _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from lsq_grader.model.reasons import Stop, StopKind
+from lsq_grader.core.reasons import Stop, StopKind
+from lsq_grader.core.text import printable
 from lsq_grader.sandbox.protocol import Found
-from lsq_grader.support.text import printable
 from lsq_kit.calling import Outcome
+from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.plain import NotPlain
-from lsq_kit.slips import Finding, Slip
 
 # Each container costs far more memory than its few bytes of text.
 MOST_PARTS = 1_000_000

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 from lsq_grader.settings import MAX_SCRATCH_FILES, MEGABYTE
 
 LEAST_FREE_BYTES = MEGABYTE

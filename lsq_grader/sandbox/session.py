@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from lsq_grader.model.reasons import Attention, Cause, NeedsAttention, Stop
-from lsq_grader.model.wording import stop_text
+from lsq_grader.core.reasons import Attention, Cause, NeedsAttention, Stop
+from lsq_grader.core.wording import stop_text
 from lsq_grader.sandbox import protocol
 from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.sandbox.outputs import OutputFilter, error_output
-from lsq_grader.sandbox.process import Answers, Reply, StudentProcess
+from lsq_grader.sandbox.process import InquiryHandlers, Reply, StudentProcess
 from lsq_grader.sandbox.protocol import (
     KEPT_DEFINITIONS,
     CellEnded,
@@ -34,7 +34,7 @@ from lsq_grader.sandbox.protocol import (
 )
 from lsq_grader.sandbox.replies import Stopped, read_findings, read_outcome
 from lsq_kit.calling import Outcome
-from lsq_kit.slips import Finding
+from lsq_kit.diagnosis.slips import Finding
 
 MAX_RESTARTS = 60
 MOST_NAMES = 1000
@@ -83,7 +83,7 @@ class Session:
         self._restarts = 0
         self._postpones_plotting = True  # until a postponed call fails
         self._known_figures: Sequence[KnownFigure] = ()
-        self._answers: Answers = {Sketch: self._recognise}
+        self._answers: InquiryHandlers = {Sketch: self._recognise}
         self._incidents: set[Incident] = set()
 
     def __enter__(self) -> "Session":
@@ -222,7 +222,11 @@ class Session:
         return self._receive(process, expected, allowed, self._answers)
 
     def _receive(
-        self, process: StudentProcess, expected: type[Reply], seconds: float, answers: Answers
+        self,
+        process: StudentProcess,
+        expected: type[Reply],
+        seconds: float,
+        answers: InquiryHandlers,
     ) -> Reply:
         try:
             return process.receive(expected, seconds, answers)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 
 # Neither distributions nor systemd give these out, and a container has only 65,536 ids.
 _IDS = range(60706, 61184)

@@ -4,8 +4,9 @@ import importlib.util
 import tempfile
 from pathlib import Path
 
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.site.assets import borrowed_files
 from lsq_grader.site.contents import read_contents
 from lsq_grader.site.downloads import assignment_downloads, lecture_download
@@ -15,7 +16,6 @@ from lsq_grader.site.search import SEARCH_INDEX, search_index
 from lsq_grader.site.settings import Site
 from lsq_grader.site.sliders import draw_sliders
 from lsq_grader.site.slides import deck_html
-from lsq_grader.support.files import write_atomically
 
 _EXTRA = [
     "furo",

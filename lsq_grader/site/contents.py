@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 
 SYLLABUS = "syllabus.ipynb"
 SLIDER_NOTE = "This figure is interactive, so it needs the running notebook."

@@ -4,12 +4,12 @@ import fnmatch
 from dataclasses import dataclass
 
 from lsq_grader.authoring.assignment import Assignment, kit_files, notebook_bytes, own_data
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import zip_folder
 from lsq_grader.release.handout import drift, handout_zip
 from lsq_grader.site.contents import Document, title_of
 from lsq_grader.site.settings import Site
-from lsq_grader.support.files import zip_folder
 
 LECTURE_REQUIREMENTS = [
     "ipywidgets>=8.1",
@@ -22,7 +22,7 @@ LECTURE_REQUIREMENTS = [
 
 
 @dataclass(frozen=True)
-class Download:
+class DownloadLink:
     name: str
     title: str
     archive: bytes
@@ -32,14 +32,14 @@ class Download:
         return f"downloads/{self.name}.zip"
 
 
-def assignment_downloads(course: Course) -> dict[str, Download]:
+def assignment_downloads(course: Course) -> dict[str, DownloadLink]:
     released = [lab for lab in course.labs() if any(course.release(lab).glob("*.ipynb"))]
     patterns = course.read_settings(Site).assignments
     chosen = [lab for pattern in patterns for lab in fnmatch.filter(released, pattern)]
     return {lab: _assignment_download(Assignment(course, lab)) for lab in dict.fromkeys(chosen)}
 
 
-def lecture_download(course: Course, lecture: Document) -> Download:
+def lecture_download(course: Course, lecture: Document) -> DownloadLink:
     name = f"lecture{lecture.name}"
     text = "\n".join(cell.source for cell in lecture.notebook.cells)
     data = {each: path.read_bytes() for each, path in own_data(course, text).items()}
@@ -48,12 +48,12 @@ def lecture_download(course: Course, lecture: Document) -> Download:
         lecture.path.name: notebook_bytes(lecture.notebook),
         "requirements.txt": "".join(f"{line}\n" for line in LECTURE_REQUIREMENTS).encode(),
     }
-    return Download(name, lecture.title, zip_folder(name, files))
+    return DownloadLink(name, lecture.title, zip_folder(name, files))
 
 
-def _assignment_download(assignment: Assignment) -> Download:
+def _assignment_download(assignment: Assignment) -> DownloadLink:
     name = assignment.name
     if drift(assignment):
         raise CourseError(f"{name} has changed since its release. Run `lsq release {name}` first.")
     title = title_of(assignment.masters[0].released) or name
-    return Download(name, title, handout_zip(assignment))
+    return DownloadLink(name, title, handout_zip(assignment))

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from lsq_grader.errors import CourseError
-from lsq_grader.support.files import write_atomically
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 
 MANIFEST = ".lsq-site"  # the files that the last build wrote, one on each line
 

@@ -12,7 +12,8 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
 from lsq_grader.authoring.assignment import notebook_bytes
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.site.assets import TEMPLATES
 from lsq_grader.site.contents import (
     SLIDER_NOTE,
@@ -24,15 +25,14 @@ from lsq_grader.site.contents import (
     is_slider,
     slide_type,
 )
-from lsq_grader.site.downloads import Download
+from lsq_grader.site.downloads import DownloadLink
 from lsq_grader.site.sliders import Sliders
-from lsq_grader.support.files import write_atomically
 
 
 def build_pages(
     contents: Contents,
-    notebooks: Mapping[str, Download],
-    assignments: Mapping[str, Download],
+    notebooks: Mapping[str, DownloadLink],
+    assignments: Mapping[str, DownloadLink],
     sliders: Mapping[str, Sliders],
     site: Path,
 ) -> None:
@@ -57,7 +57,7 @@ def build_pages(
     _run_sphinx(sources, site, contents.syllabus.title)
 
 
-def _lab_of(lecture: Document, assignments: Mapping[str, Download]) -> Download | None:
+def _lab_of(lecture: Document, assignments: Mapping[str, DownloadLink]) -> DownloadLink | None:
     return assignments.get(f"lab{lecture.name}")
 
 

@@ -10,9 +10,9 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.site.contents import is_slider, read_notebook
-from lsq_grader.support.files import write_atomically
 
 
 def refresh_outputs(path: Path) -> None:

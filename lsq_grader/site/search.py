@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 from bs4 import BeautifulSoup
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.site.assets import TEMPLATES
-from lsq_grader.support.files import write_atomically
 
 SEARCH_INDEX = "_static/search-index.js"
 

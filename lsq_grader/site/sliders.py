@@ -16,14 +16,14 @@ from pathlib import Path
 from nbformat.v4 import new_notebook
 
 from lsq_grader.authoring.assignment import kit_files, read_folder
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of, files_digest
+from lsq_grader.core.machine import usable_cores
 from lsq_grader.site import drawing
 from lsq_grader.site.assets import TEMPLATES
 from lsq_grader.site.contents import Document, is_slider
 from lsq_grader.site.prose import inline_html
 from lsq_grader.site.running import run_notebook
-from lsq_grader.support.digest import digest_of, files_digest
-from lsq_grader.support.machine import usable_cores
 
 Sliders = Mapping[int, str]  # the HTML of each slider of a lecture, by the index of its cell
 

@@ -7,7 +7,7 @@ from html import escape
 
 from nbformat import NotebookNode
 
-from lsq_grader.feedback.markup import CODE_CSS, code_html
+from lsq_grader.reports.html.markup import CODE_CSS, code_html
 from lsq_grader.site.assets import TEMPLATES
 from lsq_grader.site.contents import (
     SLIDER_NOTE,

@@ -11,9 +11,9 @@ import pytest
 from classroom import ROOT, run
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.core.statements import parse
 from lsq_grader.release.handout import drift
-from lsq_grader.support.statements import parse
 
 COURSE = Course.open(ROOT)
 LECTURES = sorted((ROOT / "course" / "lectures").glob("*.ipynb"))

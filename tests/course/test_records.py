@@ -9,10 +9,10 @@ from classroom import ROOT
 import lsq_reference
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.loading import load_exercises
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.grading.score.points import score_outcomes
 from lsq_grader.release.prose_checks import lost_sections, prose_faults
 from lsq_grader.release.record_checks import record_faults
-from lsq_grader.score.points import score_outcomes
 from lsq_kit.calling import call
 
 COURSE = Course.open(ROOT)

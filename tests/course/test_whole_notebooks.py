@@ -5,11 +5,11 @@ from classroom import ROOT, cell
 from nbformat.v4 import new_code_cell
 
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes
-from lsq_grader.course import Course
-from lsq_grader.demo.students import solve
+from lsq_grader.cli.demo.students import solve
+from lsq_grader.core.course import Course
+from lsq_grader.core.submission import Submission
+from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.score.scorer import Scorer
-from lsq_grader.submissions.folder import Submission
 
 COURSE = Course.open(ROOT)
 

@@ -9,12 +9,12 @@ import pytest
 
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.loading import load_exercises
-from lsq_grader.course import Course
-from lsq_grader.score.points import score_outcomes
+from lsq_grader.core.course import Course
+from lsq_grader.grading.score.points import score_outcomes
 from lsq_kit import check, ready, selfcheck
 from lsq_kit.calling import Outcome, call
+from lsq_kit.diagnosis.slips import Slip
 from lsq_kit.selfcheck import CheckFailed
-from lsq_kit.slips import Slip
 from tools.diagnoses import read_answers, run_cell
 
 ROOT = Path(__file__).parents[2]

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import classroom
 import pytest
-from lms.downloads import (
+from downloads import (
     BLACKBOARD,
     BRIGHTSPACE,
     LAB,
@@ -17,11 +17,11 @@ from lms.downloads import (
     zipped,
 )
 
-from lsq_grader.collect import collect
-from lsq_grader.errors import CourseError
-from lsq_grader.export import export
-from lsq_grader.lms.formats import read_roster
-from lsq_grader.submissions.folder import read_submission
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.submission import read_submission
+from lsq_grader.lms.detect import read_roster
+from lsq_grader.transfer.collect import collect
+from lsq_grader.transfer.export import export
 
 ATTEMPT = "attempt_2027-01-22-13-05-07"
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
-from lms.downloads import (
+from downloads import (
     BLACKBOARD,
     BRIGHTSPACE,
     CANVAS,
@@ -18,9 +18,9 @@ from lms.downloads import (
     zipped,
 )
 
-from lsq_grader.errors import CourseError
-from lsq_grader.lms.formats import read_roster
-from lsq_grader.support.values import read_points, read_time
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.values import read_points, read_time
+from lsq_grader.lms.detect import read_roster
 
 
 @pytest.fixture

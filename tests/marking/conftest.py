@@ -4,7 +4,7 @@ import pytest
 from classroom import grade
 from marked_class import course_with_rubric, hand_in
 
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
 
 HOSTILE = """Since $a<b$, <script>window.ran = true</script><img src=x onerror="window.ran = true">
 </script></textarea> [link](javascript:window.ran=true) ![](http://127.0.0.1:9/x)"""

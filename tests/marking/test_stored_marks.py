@@ -10,14 +10,14 @@ from classroom import LAB, ROOT, feedback, grade, mark
 from marked_class import SCHEME, editing_source, hand_in
 
 from lsq_grader.authoring.schemes import parse_scheme, read_schemes
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
-from lsq_grader.export import export
-from lsq_grader.feedback.publish import feedback_notebook
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.packets import import_marks, write_packets
-from lsq_grader.marking.saving import Outcome
+from lsq_grader.marking.saving import SaveStatus
+from lsq_grader.reports.feedback.publish import feedback_notebook
+from lsq_grader.transfer.export import export
 
 WHY = f"{LAB}/why"
 NOW = datetime.now(UTC)
@@ -98,7 +98,9 @@ def test_rewording_or_a_new_look_rewrites_pages_and_regrades_nobody(course, monk
     page = feedback(course, "first")
     assert "are so smooth" in page and "+0.25" in page
     assert "are so smooth" in (course.autograded(LAB, "twin") / f"{LAB}.ipynb").read_text()
-    monkeypatch.setattr("lsq_grader.feedback.publish._design_digest", lambda: "another page.css")
+    monkeypatch.setattr(
+        "lsq_grader.reports.feedback.publish._design_digest", lambda: "another page.css"
+    )
     assert grade(course).graded == []
     assert feedback(course, "first") != page
 
@@ -173,7 +175,7 @@ def test_import_is_repeatable_and_overwrites_nobody(course, tmp_path):
     outcomes = [set(take_back(each).counts) for each in (early, early, late, between, early)]
     assert [each.pop() for each in outcomes] == ["stored", "known", "stored", "known", "known"]
     assert why(course).points == 2
-    assert take_back(decision(desk, "twin", 2.5)).counts == {Outcome.OUT_OF_RANGE: 1}
+    assert take_back(decision(desk, "twin", 2.5)).counts == {SaveStatus.OUT_OF_RANGE: 1}
 
     mark(course, "twin", "why", 0.5)
     hand_in(course, "other", "A new answer.", "Less.")

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lsq_grader.score.points import score_outcomes
+from lsq_grader.grading.score.points import score_outcomes
 from lsq_kit.calling import call
 from lsq_reference.exercises.project import (
     HELD_OUT,

@@ -19,8 +19,8 @@ from classroom import (
 from nbformat.v4 import new_output
 
 from lsq_grader.authoring.assignment import Assignment, read_folder
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_grader.release.handout import drift, write_release
 from lsq_grader.release.materials import (
     GIVEN,

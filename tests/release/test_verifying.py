@@ -24,14 +24,14 @@ from nbformat.v4 import new_code_cell
 
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.grading.engine import Engine
 from lsq_grader.release.handout import drift, write_release
 from lsq_grader.release.verify import verify
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.support.files import write_atomically
 from lsq_kit.datasets import read_table
 
 

@@ -20,7 +20,7 @@ from classroom import (
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 from lsq_grader.release.handout import write_release
 from lsq_grader.site.build import build_site
 from lsq_grader.site.contents import read_contents

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 
-from lsq_grader.commands.refresh import refresh
-from lsq_grader.errors import CourseError
+from lsq_grader.cli.materials import refresh
+from lsq_grader.core.errors import CourseError
 from lsq_grader.site import sliders
 from lsq_grader.site.contents import read_contents
 from lsq_grader.site.drawing import kept_positions

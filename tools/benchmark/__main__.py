@@ -16,9 +16,9 @@ from nbgrader.api import Gradebook
 
 import lsq_grader
 import lsq_kit
-from lsq_grader.course import Course
+from lsq_grader.core.course import Course
+from lsq_grader.core.machine import ONE_THREAD, usable_cores
 from lsq_grader.release.new_course import init_course
-from lsq_grader.support.machine import ONE_THREAD, usable_cores
 from tools.benchmark.classes import ORDINARY, hand_in, ordinary_course
 from tools.benchmark.commands import with_a_class, without_a_class
 from tools.benchmark.timing import timed

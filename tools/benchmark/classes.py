@@ -11,11 +11,11 @@ from nbgrader import utils
 
 from lsq_grader.authoring.assignment import Assignment, Master, notebook_bytes
 from lsq_grader.authoring.schemes import read_schemes
-from lsq_grader.course import Course
-from lsq_grader.demo.marker import with_varied_answers
-from lsq_grader.demo.students import solve
+from lsq_grader.cli.demo.marker import with_varied_answers
+from lsq_grader.cli.demo.students import solve
+from lsq_grader.core.course import Course
+from lsq_grader.core.files import write_atomically
 from lsq_grader.settings import CONFIG_FILE
-from lsq_grader.support.files import write_atomically
 
 ORDINARY = "ordinary"
 ORDINARY_SOURCE = Path(__file__).with_name("ordinary.ipynb")

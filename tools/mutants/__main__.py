@@ -47,8 +47,8 @@ import psutil
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.loading import load_exercises
 from lsq_grader.authoring.records import Exercise
-from lsq_grader.course import Course
-from lsq_grader.errors import CourseError
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
 from lsq_kit.calling import Outcome, call
 from lsq_kit.compare import Example, find_problem
 from tools.mutants.mutation import Mutant, mutants_of

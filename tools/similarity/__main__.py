@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.course import Course
-from lsq_grader.similarity.evidence import suspicious_pairs
-from lsq_grader.similarity.work import Answer, Work, given_texts
+from lsq_grader.core.course import Course
+from lsq_grader.reports.similarity.evidence import suspicious_pairs
+from lsq_grader.reports.similarity.work import AnswerText, Work, given_texts
 from tools.similarity.classes import FIVE_COPIES, Disguise, Simulation
 
 # The constants were chosen on labs 01, 04 and 07 and the quiz, with the seeds 0 and 1.
@@ -17,7 +17,7 @@ HELD_OUT = ["lab02", "lab03", "lab05", "lab06", "lab08", "lab09", "lab10"]
 FIRST_SEED = 100
 
 
-def listed(works: dict[str, Work], given: list[Answer]) -> list[frozenset[str]]:
+def listed(works: dict[str, Work], given: list[AnswerText]) -> list[frozenset[str]]:
     return [frozenset(each.students) for each in suspicious_pairs(works, given)]
 
 

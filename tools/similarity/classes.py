@@ -11,7 +11,7 @@ from nbgrader import utils
 from lsq_grader.authoring.assignment import Master
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise, Function
-from lsq_grader.similarity.work import Answer, Work
+from lsq_grader.reports.similarity.work import AnswerText, Work
 from tools.mutants.mutation import mutants_of
 from tools.similarity.code_styles import CodeStyle, renamed
 from tools.similarity.prose_styles import commented, reworded, written_answer
@@ -94,7 +94,7 @@ class Simulation:
         work = {}
         for number, (name, (right, mistakes, slips)) in enumerate(self._sources.items()):
             if number >= done:
-                work[name] = Answer(text=self._stubs[f"{name}-solution"])
+                work[name] = AnswerText(text=self._stubs[f"{name}-solution"])
                 continue
             ways = right
             if chance.random() < weakness:
@@ -102,14 +102,16 @@ class Simulation:
             # The first way is the commonest.
             (source,) = chance.choices(ways, [1 / rank for rank in range(1, len(ways) + 1)])
             text = commented(style.write(source, chance), self._tasks[name], comments, chance)
-            work[name] = Answer(text=text, wrong_result=source if ways is slips else "")
+            work[name] = AnswerText(text=text, wrong_result=source if ways is slips else "")
         for title, (question, model_answer) in self._questions.items():
             text = "" if stops_early else written_answer(question, model_answer, chance)
-            work[title] = Answer(is_code=False, text=text)
+            work[title] = AnswerText(is_code=False, text=text)
         return work
 
 
-def _disguised(answer: Answer, own: Answer, disguise: Disguise, chance: random.Random) -> Answer:
+def _disguised(
+    answer: AnswerText, own: AnswerText, disguise: Disguise, chance: random.Random
+) -> AnswerText:
     if not answer.is_code:
         if disguise is Disguise.PROSE_REWORDED:
             return replace(answer, text=reworded(answer.text, 0.2, chance))

@@ -17,12 +17,12 @@ from typing import IO
 import psutil
 from platformdirs import user_cache_path
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.machine import ONE_THREAD
 from lsq_grader.sandbox.backends import NotConfined, Usage
 from lsq_grader.sandbox.backends.reaper import Reaper
 from lsq_grader.sandbox.protocol import Policy, Started
 from lsq_grader.sandbox.replies import Stopped, read_reply
-from lsq_grader.support.machine import ONE_THREAD
 
 _WORKER = [sys.executable, "-P", "-c", "from lsq_grader.sandbox.worker.start import main; main()"]
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT", "OPENBLAS_CORETYPE")

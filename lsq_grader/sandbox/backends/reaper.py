@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from lsq_grader.errors import CourseError
+from lsq_grader.core.errors import CourseError
 
 # Each line lists the process groups that are running. The input ends when the grader does.
 _SCRIPT = "while read -r line; do groups=$line; done; kill -s KILL -- $groups"

@@ -33,7 +33,7 @@ def sketch_of(figure: Figure | list[PlotCall], method: str) -> Sketch | None:
     describer = _Describer(description)
     try:
         if isinstance(figure, Figure):
-            parts: Any = [figure, *map(_worked_out_late, figure.axes)]
+            parts: Any = [figure, *map(_computed_when_drawn, figure.axes)]
         else:
             parts = list(map(_call_parts, figure))
         describer.dump((method, repr(current_style()), parts))
@@ -55,7 +55,7 @@ def narrowest_range(figure: Figure) -> float:
     return float(min(map(abs, ranges), default=0))
 
 
-def _worked_out_late(axes: Axes) -> list[Any]:
+def _computed_when_drawn(axes: Axes) -> list[Any]:
     """The limits, and where each endless line meets them."""
     endless = [line for line in axes.lines if isinstance(line, AxLine)]
     return [axes.viewLim, *(line.get_transform().transform([[0, 0], [1, 1]]) for line in endless)]

@@ -15,13 +15,13 @@ from typing import IO, NoReturn
 import matplotlib.pyplot as plt
 import numpy as np
 
+from lsq_grader.core.machine import COLLECT_GARBAGE_EVERY
 from lsq_grader.sandbox.protocol import Policy, Started
 from lsq_grader.sandbox.worker.confine import Confiner
 from lsq_grader.sandbox.worker.figures import cropped_png
 from lsq_grader.sandbox.worker.home import move_into
 from lsq_grader.sandbox.worker.interpreter import Interpreter
 from lsq_grader.sandbox.worker.shell import Shell, make_shell
-from lsq_grader.support.machine import COLLECT_GARBAGE_EVERY
 
 
 def main() -> None:

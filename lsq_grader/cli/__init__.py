@@ -1,0 +1,1 @@
+"""The `lsq` program. A command only joins the other packages."""

@@ -1,0 +1,118 @@
+"""`lsq release`."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lsq_grader.cli.common import LAB_HELP, console, this_course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.text import say
+
+if TYPE_CHECKING:
+    from lsq_grader.core.course import Course
+    from lsq_grader.sandbox.launcher import Launcher
+
+MOST_NAMED = 20  # of the other files in a handout
+
+
+def release(
+    lab: Annotated[str | None, typer.Argument(help=f"{LAB_HELP} All, if left out.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Only list outdated files.")] = False,
+    solutions: Annotated[
+        bool, typer.Option("--solutions", help="Only write a zip of LAB's worked solutions.")
+    ] = False,
+    gradescope: Annotated[
+        bool, typer.Option("--gradescope", help="Only write LAB's autograder for Gradescope.")
+    ] = False,
+) -> None:
+    """Verify an assignment, and write its student copy and a zip to hand out."""
+    from lsq_grader.sandbox.launcher import Launcher
+
+    if solutions and (check or not lab):
+        raise CourseError("Name one assignment, as in `lsq release lab01 --solutions`.")
+    if gradescope and (check or solutions or not lab):
+        raise CourseError("Name one assignment, as in `lsq release lab01 --gradescope`.")
+    course = this_course()
+    labs = [course.find_lab(lab)] if lab else course.labs()
+    if not labs:
+        course.find_lab("")
+    if gradescope:
+        return _write_autograder(course, labs[0])
+    if check:
+        raise typer.Exit(_list_outdated(course, labs))
+    refused, remarks = 0, _stranded_marks(course)
+    for remark in remarks:
+        say(console, remark, "yellow")
+    with course.lock(), Launcher(course, trusted=True) as launcher:
+        for name in labs:
+            try:
+                remarks += _release_one(launcher, name, solutions)
+            except CourseError as error:
+                # One faulty assignment is no reason to hold up the others.
+                print(error, file=sys.stderr)
+                refused += 1
+    if refused == len(labs):
+        raise typer.Exit(2)
+    raise typer.Exit(1 if refused or remarks else 0)
+
+
+def _release_one(launcher: "Launcher", lab: str, solutions: bool) -> list[str]:
+    """Return the remarks that need the instructor."""
+    from lsq_grader.authoring.assignment import Assignment
+    from lsq_grader.release.handout import write_release
+    from lsq_grader.release.solutions import write_solutions
+    from lsq_grader.release.verify import verify
+    from lsq_kit.examples import FILE_NAME
+
+    assignment = Assignment(launcher.course, lab, releasing=not solutions)
+    remarks = verify(assignment, launcher)
+    if solutions:
+        path = os.path.relpath(write_solutions(assignment))
+        say(console, f"The worked solutions are in {path}. Share them once all work is in.")
+    else:
+        path = os.path.relpath(write_release(assignment))
+        say(console, f"{'Released' if remarks else 'Verified and released'}. Hand out {path}")
+        if others := [name for name in assignment.files if name != FILE_NAME]:
+            more = f", and {len(others) - MOST_NAMED} more" if others[MOST_NAMED:] else ""
+            say(console, f"  It also holds {', '.join(others[:MOST_NAMED])}{more}.")
+        for name, why in assignment.left_out.items():
+            say(console, f"  Left out {name}: {why}.")
+    for remark in remarks:
+        say(console, f"  {remark}", "yellow")
+    return remarks
+
+
+def _write_autograder(course: "Course", lab: str) -> None:
+    from lsq_grader.transfer.gradescope.archive import write_autograder
+
+    with course.lock():
+        written = write_autograder(course, lab)
+    path = os.path.relpath(written.path)
+    say(console, f"Upload {path} as the autograder. It holds the solutions.")
+    say(console, f"Autograder points: {written.automatic_points:g}")
+    for score in written.by_hand:
+        say(console, f"To mark by hand: {score.name}, out of {score.max_points:g}")
+
+
+def _list_outdated(course: "Course", labs: list[str]) -> int:
+    from lsq_grader.authoring.assignment import Assignment
+    from lsq_grader.release.handout import drift
+
+    outdated = [path for lab in labs for path in drift(Assignment(course, lab, releasing=True))]
+    for path in outdated:
+        say(console, f"Outdated: {os.path.relpath(path)}")
+    say(console, "Run `lsq release`." if outdated else "The release is current.")
+    return 1 if outdated else 0
+
+
+def _stranded_marks(course: "Course") -> list[str]:
+    from lsq_grader.gradebook.database import read_gradebook
+    from lsq_grader.gradebook.structure import stranded_assignments
+
+    with read_gradebook(course) as database:
+        return [
+            f"{each.name} has marks, but no folder in source/. Put that back to export them."
+            for each in stranded_assignments(course, database)
+        ]

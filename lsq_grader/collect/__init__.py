@@ -1,6 +1,0 @@
-"""From an LMS download to `submitted/`."""
-
-from lsq_grader.collect.report import CollectReport, print_report
-from lsq_grader.collect.whole_download import collect
-
-__all__ = ["CollectReport", "collect", "print_report"]

@@ -1,0 +1,130 @@
+"""Where a student stands in one assignment: results, manual marks, lateness and decisions."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from lsq_grader.core.reasons import Attention
+from lsq_grader.core.results import Result
+from lsq_grader.core.rubric import Award
+from lsq_grader.core.wording import attention_text
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    NEEDS_MARKING = "needs marking"
+    NEEDS_ATTENTION = "needs attention"
+    MISSING = "missing"
+    EXCUSED = "excused"
+    DROPPED = "dropped"
+
+
+@dataclass
+class Mark:
+    points: float | None = None  # None until someone has marked it
+    max_points: float = 0.0
+    comment: str = ""
+    by_marker: bool = False
+    waived: bool = False  # everybody has full points for it
+    award: Award | None = None  # what the marker gave, under today's rubric
+    extra_credit: float = 0.0  # which `points` includes
+    outdated: bool = False  # it was marked, but no longer fits the question's points or rubric
+
+
+@dataclass
+class Standing:
+    student: str
+    name: str
+    max_score: float
+    status: Status = Status.MISSING
+    attention: Attention | None = None
+    # Both by notebook and grade id. A code answer has a comment, and its test has the mark.
+    marks: dict[str, dict[str, Mark]] = field(default_factory=dict)
+    comments: dict[str, dict[str, str]] = field(default_factory=dict)
+    result: Result | None = None  # None unless it is for the files as they are now
+    timestamp: datetime | None = None
+    due: datetime | None = None
+    late_fraction: float = 0.0
+    lateness: str = ""
+    partners: tuple[str, ...] = ()  # the others who share this submission
+    holder: str = ""  # the owner whose id its folders, result and marks are filed under
+    set_score: float | None = None  # a grade that the instructor has put in place of the marks
+    # The instructor's decisions, in words for the student: about everybody, and about them.
+    waivers: list[str] = field(default_factory=list)
+    rulings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.holder = self.holder or self.student
+
+    @property
+    def is_holder(self) -> bool:
+        """True for one owner of each submission, so filter by it to see each submission once."""
+        return self.holder == self.student
+
+    @property
+    def decided(self) -> list[str]:
+        return [*self.rulings, *self.waivers]
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.status in (Status.EXCUSED, Status.DROPPED)
+
+    @property
+    def is_decided(self) -> bool:
+        """No mark can change this student's grade."""
+        return self.is_left_out or self.set_score is not None
+
+    def for_group(self, name: str) -> "Standing":
+        """Only what all the owners may see. Whatever is not listed here stays personal."""
+        return Standing(
+            student=name,
+            name=name,
+            max_score=self.max_score,
+            status=Status.NEEDS_MARKING if self.unmarked else Status.GRADED,
+            marks=self.marks,
+            comments=self.comments,
+            result=self.result,
+            lateness="This is the group's score. A member's own grade may differ, as for lateness.",
+            holder=self.holder,
+            waivers=self.waivers,
+        )
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The grade ids that wait for a person."""
+        marks = (item for notebook in self.marks.values() for item in notebook.items())
+        return sorted(grade_id for grade_id, mark in marks if mark.points is None)
+
+    @property
+    def cause(self) -> str:
+        """In words, why there is no final score."""
+        if self.attention:
+            return attention_text(self.attention)
+        if self.status is Status.NEEDS_MARKING:
+            marks = (item for notebook in self.marks.values() for item in notebook.items())
+            if outdated := [grade_id for grade_id, mark in marks if mark.outdated]:
+                return (
+                    f"The mark for {', '.join(outdated)} does not fit the question's present "
+                    "points or rubric. Look at it again with `lsq mark`."
+                )
+            return f"Not marked yet: {', '.join(self.unmarked)}."
+        return ""
+
+    @property
+    def has_score(self) -> bool:
+        return self.status in (Status.GRADED, Status.NEEDS_MARKING)
+
+    @property
+    def raw_score(self) -> float:
+        if self.set_score is not None:
+            return self.set_score
+        marks = (mark for notebook in self.marks.values() for mark in notebook.values())
+        return round(sum(mark.points or 0 for mark in marks), 2)
+
+    @property
+    def penalty(self) -> float:
+        return round(self.raw_score * self.late_fraction, 2)
+
+    @property
+    def score(self) -> float | None:
+        return round(self.raw_score - self.penalty, 2) if self.has_score else None

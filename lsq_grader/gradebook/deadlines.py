@@ -1,0 +1,224 @@
+"""Due dates and late penalties: what `nbgrader_config.py` can set as `c.Deadlines.NAME`."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
+from functools import partial
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from traitlets import Dict, Float, Unicode
+from traitlets.config import Configurable
+
+from lsq_grader.core.collecting import NoTime, no_time_text
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Attention, Cause
+from lsq_grader.core.values import read_time, to_utc
+from lsq_grader.core.wording import SET_TIMEZONE, attention_text
+from lsq_grader.gradebook.class_list import ClassList
+from lsq_grader.gradebook.decisions import COLUMNS, DECISIONS_FILE, DecisionKind, Decisions
+from lsq_grader.gradebook.late_plugin import LatePlugin
+from lsq_grader.gradebook.ledger import Ledger, Owners
+from lsq_grader.settings import CONFIG_FILE
+
+MINUTES_PER_DAY = 24 * 60
+
+
+class Deadlines(Configurable):
+    timezone = Unicode("", help="The zone of these times, and of those in a roster.").tag(
+        config=True
+    )
+    due = Dict(help="Assignment -> time.").tag(config=True)
+    grace_minutes = Float(0, min=0, help="Work this late costs nothing.").tag(config=True)
+    percent_per_day = Float(
+        0, min=0, max=100, help="Taken off the earned score for each day begun."
+    ).tag(config=True)
+    extensions = Dict(Dict(), help="Assignment -> student -> that student's due time.").tag(
+        config=True
+    )
+    handed_in = Dict(Dict(), help="Assignment -> student -> when the work arrived.").tag(
+        config=True
+    )
+
+    @classmethod
+    def of(cls, course: Course) -> "Deadlines":
+        for section in get_close_matches("Deadlines", list(course.config), cutoff=0.8):
+            if section != "Deadlines" and course.config[section]:
+                raise CourseError(f"{CONFIG_FILE} sets c.{section}. Spell it c.Deadlines.")
+        return course.read_settings(cls)
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        try:
+            return ZoneInfo(self.timezone) if self.timezone else None
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise _wrong("timezone", f"{self.timezone!r} is unknown. Set {SET_TIMEZONE}") from None
+
+    def by_lab(self, course: Course, setting: str) -> dict[str, Any]:
+        return course.by_lab(getattr(self, setting), f"c.Deadlines.{setting}")
+
+    def due_times(self, course: Course) -> dict[str, datetime]:
+        written = self.by_lab(course, "due").items()
+        wrong = partial(_wrong, "due")
+        return {lab: self.read_time(time, wrong) for lab, time in written if time is not None}
+
+    def read_time(self, value: object, error: Callable[[str], CourseError]) -> datetime:
+        try:
+            time = read_time(str(value))
+        except ValueError as problem:
+            # A spreadsheet leaves a time with a T alone, where it would rewrite one with a space.
+            raise error(f"{value!r} {problem}. Write it as 2027-01-22T17:00") from None
+        utc = to_utc(time, self.zone)
+        if utc is None:
+            raise error(f"{value!r} has no time zone. Set {SET_TIMEZONE}")
+        if utc != to_utc(time.replace(fold=1), self.zone):
+            raise error(f"the clocks change at {value!r}. Add its offset, as in +01:00")
+        return utc
+
+    def show(self, utc: datetime) -> str:
+        return f"{utc.replace(tzinfo=UTC).astimezone(self.zone or UTC):%Y-%m-%d %H:%M %Z}"
+
+
+@dataclass(frozen=True)
+class Lateness:
+    fraction: float = 0.0
+    """The share of the earned score to take off."""
+    explanation: str = ""
+    """For the student. Empty if the work was on time."""
+    unknown: Attention | None = None
+    """Why the penalty cannot be known."""
+
+    @property
+    def question(self) -> str:
+        """For the instructor: what to supply."""
+        return attention_text(self.unknown) if self.unknown else ""
+
+
+class LatePolicy:
+    """One assignment's deadlines. Its times are UTC without a zone, as in nbgrader."""
+
+    def __init__(self, course: Course, lab: str) -> None:
+        self._course, self._lab = course, lab
+        self._settings = Deadlines.of(course)
+        self._zone = self._settings.zone
+        self._plugin = LatePlugin.of(course)
+        if self._plugin and self._settings.percent_per_day:
+            raise _wrong("percent_per_day", f"{self._plugin.setting} is a penalty too. Keep one")
+        self._ledger = Ledger.load(course, lab)
+        self._class_list = ClassList(course, lab, self._ledger)
+        self.decisions = Decisions(course, lab, self._class_list)
+        self.due = self._settings.due_times(course).get(lab)
+        self.extensions = self._times_by_student("extensions", DecisionKind.EXTENSION)
+        self.handed_in = self._times_by_student("handed_in", DecisionKind.HANDED_IN)
+
+    @property
+    def penalises(self) -> bool:
+        return self._settings.percent_per_day > 0 or self._plugin is not None
+
+    def due_for(self, student: str, gradebook_due: datetime | None) -> datetime | None:
+        return self.extensions.get(student) or self.due or gradebook_due
+
+    def rulings(self, student: str) -> list[str]:
+        """For the student: the times that were decided for them."""
+        decided = [
+            (DecisionKind.EXTENSION, "The due time was extended to", self.extensions),
+            (DecisionKind.HANDED_IN, "The work counts as handed in at", self.handed_in),
+        ]
+        return [
+            decision.explain(f"{text} {self._settings.show(times[student])}")
+            for kind, text, times in decided
+            if (decision := self.decisions.about[kind].get(student))
+        ]
+
+    def lateness(
+        self,
+        student: str,
+        timestamp: datetime | None,
+        gradebook_due: datetime | None = None,
+        owners: Owners | None = None,
+        notebook_scores: Iterable[float] = (),
+    ) -> Lateness:
+        """A group's work arrives once, and each of its `owners` has their own due time."""
+        due = self.due_for(student, gradebook_due)
+        if due is None:
+            return Lateness()
+        arrived, unknown = self._arrival(
+            student, timestamp, owners or Owners((student,), (student,)), due
+        )
+        if arrived is None:
+            return Lateness(unknown=unknown if self.penalises else None)
+
+        times = f"Handed in {self._settings.show(arrived)}, due {self._settings.show(due)}."
+        if self._plugin:
+            seconds = (arrived - due).total_seconds()  # nbgrader counts every second
+            if seconds <= 60 * self._settings.grace_minutes:
+                return Lateness()
+            fraction = self._plugin.fraction(student, notebook_scores, seconds)
+            return Lateness(fraction, f"{times} The late penalty takes {fraction:.0%} off.")
+
+        # Whole minutes, so that 23:59:30 meets a deadline of 23:59.
+        minutes = (arrived - due) // timedelta(minutes=1)
+        if minutes <= self._settings.grace_minutes:
+            return Lateness()
+        days = math.ceil(minutes / MINUTES_PER_DAY)
+        rate = self._settings.percent_per_day
+        percent = min(100, days * rate)
+        cost = (
+            f"{days} day{'s' * (days > 1)} begun at {rate:g}% a day takes {percent:g}% off."
+            if self.penalises
+            else "Nothing was taken off."
+        )
+        return Lateness(percent / 100, f"{times} {cost}")
+
+    def _arrival(
+        self, student: str, timestamp: datetime | None, owners: Owners, due: datetime
+    ) -> tuple[datetime | None, Attention | None]:
+        """When the work arrived, or else what to ask, if there is reason to."""
+        for member in (student, *owners.members):
+            if member in self.handed_in:
+                return self.handed_in[member], None
+        attempt = self._ledger.attempts.get(owners.holder_for(student))
+        # Any other timestamp came later, from the exchange or from the instructor.
+        if attempt is None or timestamp not in (None, attempt.timestamp):
+            return timestamp, None
+        if attempt.time:
+            return to_utc(attempt.time, self._zone), Attention(cause=Cause.NO_TIME_ZONE)
+        why_no_time = attempt.why_no_time
+        partner_has_longer = any(self.extensions.get(each, due) > due for each in owners.members)
+        if attempt.marked_on_time and partner_has_longer:
+            why_no_time = NoTime.PARTNERS_EXTENSION
+        if why_no_time:
+            advice = (
+                f"{no_time_text(why_no_time, attempt.system)} "
+                f"Add the time to {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}: "
+                f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
+            )
+            return None, Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)
+        return None, None
+
+    def _times_by_student(self, setting: str, kind: DecisionKind) -> dict[str, datetime]:
+        """From the configuration and from the decisions."""
+        in_config = self._settings.by_lab(self._course, setting).get(self._lab) or {}
+        written: list[tuple[object, object, Callable[[str], CourseError]]] = [
+            *((who, time, partial(_wrong, setting)) for who, time in in_config.items()),
+            *((who, row.value, row.error) for who, row in self.decisions.about[kind].items()),
+        ]
+        times: dict[str, datetime] = {}
+        for who, text, error in written:
+            try:
+                student = self._class_list.find(str(who))
+            except ValueError as problem:
+                raise error(f"{who!r} {problem}") from None
+            time = self._settings.read_time(text, error)
+            if times.setdefault(student, time) != time:
+                raise error(f"c.Deadlines.{setting} already has another time for {student}")
+            if kind is DecisionKind.EXTENSION and self.due and time < self.due:
+                raise error(f"the time for {student} is before {self._lab} is due")
+        return times
+
+
+def _wrong(setting: str, problem: str) -> CourseError:
+    return CourseError(f"Correct c.Deadlines.{setting} in {CONFIG_FILE}: {problem}.")

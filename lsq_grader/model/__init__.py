@@ -1,1 +1,0 @@
-"""The values that the other packages pass to each other: students, results and standings."""

@@ -1,0 +1,1 @@
+"""What people read: a student's feedback, the class report and the term's overview."""

@@ -1,0 +1,147 @@
+"""The class report: what to reteach, and who needs the instructor."""
+
+import os
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.results import Score
+from lsq_grader.core.rubric import Item
+from lsq_grader.core.standing import Standing
+from lsq_grader.core.submission import EXCHANGE_FILES
+from lsq_grader.core.wording import referral_text, stop_text
+from lsq_grader.reports.feedback.verdict import Verdict, verdicts_of
+from lsq_grader.reports.html.formulas import finished_page
+from lsq_grader.reports.html.pages import render
+from lsq_grader.reports.similarity.pairs import similarity_list
+
+BINS = 10
+MOST_GROUPS = 12
+
+
+@dataclass
+class SameMistake:
+    """Students with the same wrong answer. `score` is the first one's."""
+
+    score: Score
+    students: list[Standing] = field(default_factory=list)
+
+
+@dataclass
+class WrittenTally:
+    """How the class did on one written question."""
+
+    out_of: float
+    points: list[float] = field(default_factory=list)
+    waiting: int = 0
+    blank: int = 0
+    judged: Counter[Item] = field(default_factory=Counter)
+    earned: Counter[Item] = field(default_factory=Counter)
+
+
+def write_report(course: Course, lab: str, standings: Collection[Standing]) -> Path:
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    known: dict[tuple[str, str], SameMistake] = {}
+    unknown: dict[tuple[str, str], SameMistake] = {}
+    submissions = [standing for standing in standings if standing.is_holder]
+    results = [standing.result for standing in submissions if standing.result]
+    for standing in submissions:
+        for score in standing.result.scores if standing.result else []:
+            if not score.automatic:
+                continue
+            full = score.points == score.max_points
+            tallies[score.name]["passed" if full else "wrong" if score.attempted else "blank"] += 1
+            if cause := score.diagnosis or score.output_digest:
+                groups = known if score.diagnosis else unknown
+                groups.setdefault((score.name, cause), SameMistake(score)).students.append(standing)
+
+    automatic = [[score for score in result.scores if score.automatic] for result in results]
+    out_of = max((sum(score.max_points for score in each) for each in automatic), default=0)
+    points = [result.points for result in results]
+    bins = Counter(min(int(BINS * each / out_of + 1e-9), BINS - 1) for each in points if out_of)
+    report = course.report(lab)
+
+    verdicts = [
+        (standing, verdict) for standing in submissions for verdict in verdicts_of(standing)
+    ]
+
+    def file_of(standing: Standing) -> str:
+        """Their feedback page, or else what they handed in, within the course folder."""
+        if standing.result:
+            notebook = next(iter(standing.result.notebooks))
+            files = [course.feedback(lab, standing.student) / f"{notebook}.html"]
+        else:
+            files = _documents(course.submitted(lab, standing.holder))
+        return os.path.relpath(files[0], course.root) if files else ""
+
+    def link_to(path: str) -> str:
+        return quote(os.path.relpath(course.root / path, report.parent), errors="replace")
+
+    page = render(
+        "report.html",
+        lab=lab,
+        standings=standings,
+        statuses=Counter(standing.status for standing in standings),
+        median=statistics.median(points) if points else None,
+        out_of=out_of,
+        bins=[bins[index] for index in range(BINS)],
+        tallies=tallies,
+        known=_commonest_first(known.values()),
+        unknown=_commonest_first(unknown.values()),
+        most_groups=MOST_GROUPS,
+        similar=similarity_list(course, lab, standings),
+        by_id={standing.student: standing for standing in standings},
+        anchors={each.student: f"student-{number}" for number, each in enumerate(standings)},
+        file_of=file_of,
+        link_to=link_to,
+        verdicts_of=verdicts_of,
+        folder=lambda each: os.path.relpath(course.submitted(lab, each.holder), course.root),
+        now=datetime.now().astimezone(),
+        referrals=[(*each, cause) for each in verdicts if (cause := _referral(each[1].score))],
+        stops=[(*each, cause) for each in verdicts if (cause := _stop(each[1].score))],
+        written=_written([verdict for each, verdict in verdicts if not each.is_decided]),
+    )
+    write_atomically(report, finished_page(page))
+    return report
+
+
+def _documents(folder: Path) -> list[Path]:
+    """Files that a browser opens without running anything that a student wrote."""
+    paths = (path for path in sorted(folder.glob("*")) if path.name not in EXCHANGE_FILES)
+    return [path for path in paths if path.suffix.lower() in (".ipynb", ".pdf", ".txt", ".py")]
+
+
+def _referral(score: Score) -> str:
+    return referral_text(score.referral) if score.referral else ""
+
+
+def _stop(score: Score) -> str:
+    return stop_text(score.stops[0]) if score.stops and not score.referral else ""
+
+
+def _written(verdicts: list[Verdict]) -> dict[str, WrittenTally]:
+    questions: dict[str, WrittenTally] = {}
+    for verdict in verdicts:
+        score, mark = verdict.score, verdict.mark
+        if score.automatic or score.referral:
+            continue
+        question = questions.setdefault(score.name, WrittenTally(mark.max_points))
+        if mark.points is None:
+            question.waiting += 1
+        elif mark.by_marker:
+            question.points.append(mark.points)
+        else:
+            question.blank += 1
+        question.judged.update(item for item, _ in verdict.items)
+        question.earned.update(item for item, earned in verdict.items if earned)
+    return questions
+
+
+def _commonest_first(groups: Collection[SameMistake]) -> list[SameMistake]:
+    return sorted(groups, key=lambda group: -len(group.students))

@@ -1,0 +1,1 @@
+"""A student's feedback, and the graded notebook that it is made from."""

@@ -1,0 +1,102 @@
+"""Write a student's feedback: a page for each notebook, or one notebook for Canvas."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lsq_grader.core import wording
+from lsq_grader.core.course import Course
+from lsq_grader.core.files import digest_of, files_digest, write_atomically
+from lsq_grader.core.standing import Standing
+from lsq_grader.core.submission import EXCHANGE_FILES, exchange_files
+from lsq_grader.grading.repair.slots import Role
+from lsq_grader.reports.feedback.view import ShownCell, feedback_on
+from lsq_grader.reports.html.formulas import finished_page, for_jupyter
+from lsq_grader.reports.html.pages import parts, render
+
+
+def refresh_feedback(course: Course, lab: str, standing: Standing) -> list[Path]:
+    """Bring the pages up to date, and return them. Without a result, there are none."""
+    folder = course.feedback(lab, standing.student)
+    pages = (
+        [folder / f"{name}.html" for name in standing.result.notebooks] if standing.result else []
+    )
+    for outdated in set(folder.glob("*.html")) - set(pages):
+        outdated.unlink()
+    for page in pages:
+        if not _starts_with_stamp(page, _stamp(standing)):
+            for name, content in _for_the_exchange(course, lab, standing).items():
+                write_atomically(folder / name, content)
+            write_atomically(page, feedback_page(course, lab, standing, page.stem))
+    return pages
+
+
+def _for_the_exchange(course: Course, lab: str, standing: Standing) -> dict[str, bytes]:
+    assert standing.result
+    graded = course.autograded(lab, standing.student)
+    # With the holder's files, the exchange would deliver a partner's page to the holder.
+    paths = [graded / name for name in EXCHANGE_FILES] if standing.is_holder else []
+    own = {path.name: path.read_bytes() for path in paths if path.is_file()}
+    return exchange_files(own, standing.student, standing.result.content, standing.result.checks)
+
+
+def feedback_page(course: Course, lab: str, standing: Standing, notebook: str) -> str:
+    feedback = feedback_on(course, lab, standing, notebook)
+    return finished_page(render("feedback.html", stamp=_stamp(standing), feedback=feedback))
+
+
+def feedback_notebook(course: Course, lab: str, standing: Standing) -> bytes:
+    """The same feedback as the pages, for a system that shows it under the notebook's name."""
+    assert standing.result
+    cells = []
+    for name in standing.result.notebooks:
+        feedback = feedback_on(course, lab, standing, name)
+        cells.append(_markdown(for_jupyter(str(parts().summary(feedback, links=False)))))
+        for section in feedback.sections:
+            if section.shows_cell:
+                cells.append(_notebook_cell(section.cell))
+            if remarks := str(parts().remarks(section)).strip():
+                cells.append(_markdown(for_jupyter(remarks)))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {"kernelspec": kernel}}
+    return json.dumps(notebook | {"cells": cells}, indent=1).encode()
+
+
+def _notebook_cell(cell: ShownCell) -> dict[str, Any]:
+    if cell.is_code:
+        code = {"cell_type": "code", "execution_count": None, "outputs": cell.outputs}
+        return _markdown(cell.source) | code
+    # Jupyter sanitises Markdown, but other viewers may not. Pictures have to be embedded.
+    needs_html = cell.images or (cell.role != Role.PROSE and "<" in cell.source)
+    return _markdown(for_jupyter(cell.html) if needs_html else cell.source)
+
+
+def _markdown(source: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def _stamp(standing: Standing) -> str:
+    """Changes whenever the page would: the result's digests stand for the graded notebook."""
+    assert standing.result
+    graded = [standing.result.content, standing.result.checks, standing.result.grader]
+    return digest_of(graded, replace(standing, result=None), _design_digest())
+
+
+@cache
+def _design_digest() -> str:
+    """Of all that words and lays out a page. A change here rewrites pages, and regrades nobody."""
+    here = Path(__file__).parent
+    paths = [*here.glob("*.py"), *here.glob("*.js"), *here.glob("templates/*.*"), wording.__file__]
+    return files_digest(
+        {Path(path).name: Path(path).read_bytes() for path in sorted(map(str, paths))}
+    )
+
+
+def _starts_with_stamp(page: Path, stamp: str) -> bool:
+    try:
+        with page.open("rb") as file:
+            return stamp.encode() in file.read(300)
+    except FileNotFoundError:
+        return False

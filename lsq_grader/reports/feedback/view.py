@@ -1,0 +1,95 @@
+"""A student's feedback, as the page and Canvas's notebook both show it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from lsq_grader.authoring.assignment import read_folder
+from lsq_grader.core.course import Course
+from lsq_grader.core.standing import Standing
+from lsq_grader.grading.repair.slots import Role
+from lsq_grader.reports.feedback.autograded import FOR_MARKERS, read_graded
+from lsq_grader.reports.feedback.verdict import Verdict
+from lsq_grader.reports.html.images import image_urls
+from lsq_grader.reports.html.markup import code_html, markdown_html
+
+
+@dataclass(frozen=True)
+class ShownCell:
+    """The part of a graded notebook's cell that its author may see."""
+
+    role: str
+    is_code: bool
+    is_blank: bool
+    source: str
+    images: Mapping[str, str]
+    outputs: list[dict[str, Any]]
+    grade_id: str
+
+    @property
+    def html(self) -> str:
+        return code_html(self.source) if self.is_code else markdown_html(self.source, self.images)
+
+
+@dataclass(frozen=True)
+class Section:
+    cell: ShownCell
+    verdict: Verdict | None
+    comment: str
+
+    @property
+    def shows_cell(self) -> bool:
+        """A lab's `check(...)` says nothing that the verdict does not."""
+        is_test = self.cell.role == Role.TEST
+        return not (is_test and self.verdict and self.verdict.score.revisit)
+
+
+@dataclass(frozen=True)
+class FeedbackPage:
+    lab: str
+    notebook: str
+    standing: Standing
+    repairs: list[str]
+    sections: list[Section]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [section.verdict for section in self.sections if section.verdict]
+
+
+def feedback_on(course: Course, lab: str, standing: Standing, notebook: str) -> FeedbackPage:
+    assert standing.result
+    result = standing.result.notebooks[notebook]
+    marks, comments = standing.marks.get(notebook, {}), standing.comments.get(notebook, {})
+    sections = []
+    for cell in shown_cells(course, lab, standing.holder, notebook):
+        name = cell.grade_id
+        verdict = Verdict(result.scores[name], marks[name]) if name in result.scores else None
+        sections.append(Section(cell, verdict, comments.get(name, "")))
+    return FeedbackPage(lab, notebook, standing, result.repairs, sections)
+
+
+def shown_cells(course: Course, lab: str, student: str, notebook: str) -> list[ShownCell]:
+    folder = course.autograded(lab, student)
+    beside = read_folder(folder, ["*.ipynb"])
+    shown = []
+    for cell in read_graded(folder / f"{notebook}.ipynb")["cells"]:
+        # A cell without a role was added by someone who opened the graded notebook.
+        about = cell["metadata"].get("lsq", {"role": FOR_MARKERS})
+        if about["role"] == FOR_MARKERS:
+            continue
+        source = about.get("typed", about.get("shown", "".join(cell["source"])))
+        shown.append(
+            ShownCell(
+                role=about["role"],
+                is_code=cell["cell_type"] == "code",
+                is_blank=about.get("blank", False),
+                source=source,
+                images=about.get("images")
+                or image_urls(source, cell.get("attachments", {}), beside),
+                # A test's output can quote its hidden part.
+                outputs=[] if about["role"] == Role.TEST else cell.get("outputs", []),
+                grade_id=cell["metadata"].get("nbgrader", {}).get("grade_id", ""),
+            )
+        )
+    return shown

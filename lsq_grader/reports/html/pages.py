@@ -1,0 +1,31 @@
+"""Fill in the HTML templates. Everything is escaped unless a template says otherwise."""
+
+from typing import Any
+
+import jinja2
+
+from lsq_grader.reports.html.images import output_image
+from lsq_grader.reports.html.markup import CODE_CSS, comment_html, line_html, message_html
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("lsq_grader.reports.html"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters["points"] = lambda points: f"{round(points, 2):g}"
+TEMPLATES.filters.update(
+    comment=comment_html, line=line_html, message=message_html, image=output_image
+)
+TEMPLATES.globals["code_css"] = CODE_CSS
+
+
+def render(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(values)
+
+
+def parts() -> Any:
+    """The macros of `parts.html`, as functions."""
+    return TEMPLATES.get_template("parts.html").module

@@ -1,0 +1,68 @@
+"""What a student wrote, answer by answer, and the text that the whole class was given."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.results import Result, Score
+from lsq_grader.grading.repair.slots import Role
+from lsq_kit.compare import Fault
+
+_WRITTEN_BY_STUDENTS = (Role.CODE_ANSWER, Role.WRITTEN_ANSWER, Role.EDITABLE, Role.OWN)
+
+
+@dataclass
+class AnswerText:
+    is_code: bool = True
+    text: str = ""
+    wrong_result: str = ""  # a digest of what it returned, unless that is right or a known mistake
+
+
+Work = dict[str, AnswerText]  # by the answer's title
+
+
+def read_work(course: Course, lab: str, student: str, result: Result) -> Work:
+    """From the graded notebooks, where repair has put each answer in its place."""
+    work: Work = defaultdict(AnswerText)
+    for name, notebook in result.notebooks.items():
+        prefix = f"{name}: " if len(result.notebooks) > 1 else ""
+        last_code_answer = AnswerText()
+        for cell in _cells(course.autograded(lab, student) / f"{name}.ipynb"):
+            about = cell["metadata"].get("lsq", {})
+            grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+            is_code = cell["cell_type"] == "code"
+            if about.get("role") in _WRITTEN_BY_STUDENTS:
+                other = "other code" if is_code else "other text"
+                answer = work[prefix + (grade_id.removesuffix("-solution") or other)]
+                answer.is_code = is_code
+                answer.text += about.get("typed", "".join(cell["source"])) + "\n"
+                if about["role"] == Role.CODE_ANSWER:
+                    last_code_answer = answer
+            elif grade_id in notebook.scores:
+                last_code_answer.wrong_result += _wrong_result(notebook.scores[grade_id])
+    return dict(work)
+
+
+def given_texts(course: Course, lab: str) -> Iterator[AnswerText]:
+    """The cells of the handout and the lectures, which anybody may quote."""
+    for folder in (course.release(lab), course.root / "course"):
+        for path in sorted(folder.glob("**/*.ipynb")):
+            for cell in _cells(path):
+                yield AnswerText(cell["cell_type"] == "code", "".join(cell["source"]))
+
+
+def _wrong_result(score: Score) -> str:
+    """Only wrong values count: one slip can raise the same error in every exercise."""
+    has_wrong_values = any(each.fault in (Fault.VALUE, Fault.VALUES) for each in score.failures)
+    return score.output_digest if has_wrong_values else ""
+
+
+def _cells(path: Path) -> list[dict[str, Any]]:
+    try:
+        return json.loads(path.read_bytes())["cells"]
+    except (OSError, ValueError, KeyError):
+        return []  # a damaged notebook is no reason to go without the class report

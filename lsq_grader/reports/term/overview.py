@@ -1,0 +1,87 @@
+"""Everything that `lsq status` reads, and what the last export of each assignment held."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from nbgrader import api
+from pydantic import BaseModel, ValidationError
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.standing import Status
+from lsq_grader.gradebook.database import read_gradebook
+from lsq_grader.gradebook.deadlines import Deadlines
+from lsq_grader.gradebook.ledger import collected_folder, kept_roster
+from lsq_grader.gradebook.standings import student_names
+from lsq_grader.lms.detect import read_roster
+from lsq_grader.reports.term.outline import Line, current_outlines
+
+
+class LastExport(BaseModel):
+    scores: dict[str, float | None] = {}  # in the assignment's own points; None for an excusal
+    held_back: set[str] = set()
+    excused_in_lms: set[str] = set()
+
+    @classmethod
+    def load(cls, course: Course, lab: str) -> "LastExport":
+        with suppress(FileNotFoundError, ValidationError):
+            return cls.model_validate_json(_path(course, lab).read_bytes())
+        return cls(excused_in_lms=_excused_in_kept_roster(course, lab))
+
+    def save(self, course: Course, lab: str) -> None:
+        write_atomically(_path(course, lab), self.model_dump_json())
+
+
+def _excused_in_kept_roster(course: Course, lab: str) -> set[str]:
+    if roster := kept_roster(course, lab):
+        with suppress(CourseError):  # the export will ask which column is this assignment's
+            return set(read_roster(roster).grade_column(lab, None).excused)
+    return set()
+
+
+def _path(course: Course, lab: str) -> Path:
+    return collected_folder(course, lab) / "exported.json"
+
+
+@dataclass(frozen=True)
+class AssignmentState:
+    name: str
+    due: datetime | None
+    max_score: float
+    lines: dict[str, Line]  # by student
+    last_export: LastExport
+
+    @cached_property
+    def is_collected(self) -> bool:
+        return any(line.has_work for line in self.lines.values())
+
+
+@dataclass(frozen=True)
+class Overview:
+    assignments: list[AssignmentState]
+    names: dict[str, str]
+    deadlines: Deadlines
+    now: datetime  # UTC without a zone, like the due times
+
+
+def read_overview(course: Course) -> Overview:
+    deadlines = Deadlines.of(course)
+    with read_gradebook(course) as database:
+        names = student_names(database)
+        in_formgrader = database.query(api.Assignment.name, api.Assignment.duedate)
+        due = {row.name: row.duedate for row in in_formgrader} | deadlines.due_times(course)
+        outlines = current_outlines(course, database)
+    assignments = []
+    for lab, outline in outlines.items():
+        last_export = LastExport.load(course, lab)
+        for student in last_export.excused_in_lms & outline.lines.keys():
+            if (line := outline.lines[student]).status is not Status.DROPPED:
+                outline.lines[student] = Line(Status.EXCUSED, has_work=line.has_work)
+        assignments.append(
+            AssignmentState(lab, due.get(lab), outline.max_score, outline.lines, last_export)
+        )
+    return Overview(assignments, names, deadlines, datetime.now(UTC).replace(tzinfo=None))

@@ -1,0 +1,112 @@
+"""The term's table: a row for each student, with each assignment and the total."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from traitlets import Dict, Float
+from traitlets.config import Configurable
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
+from lsq_grader.core.standing import Status
+from lsq_grader.core.tables import as_text, write_table
+from lsq_grader.core.values import write_points
+from lsq_grader.reports.term.overview import AssignmentState, Overview
+from lsq_grader.settings import CONFIG_FILE
+
+TOTAL = "total_percent"
+NOT_ON_ROSTER, NOT_DUE, NOT_GRADED = "not on roster", "not due yet", "not graded"
+
+
+class Term(Configurable):
+    weights = Dict(Float(min=0), help="Assignment -> its weight in the total.").tag(config=True)
+
+
+def read_weights(course: Course) -> dict[str, float] | None:
+    """None if every point is to count the same."""
+    written = course.read_settings(Term).weights
+    if not written:
+        return None
+    weights = course.by_lab(written, "c.Term.weights")
+    if not 0 < sum(weights.values()) < math.inf:
+        raise CourseError(f"Correct c.Term.weights in {CONFIG_FILE}: they add up to no total.")
+    return weights
+
+
+def write_totals(course: Course, overview: Overview, path: Path) -> int:
+    """Returns the number of students."""
+    _check_may_replace(path)
+    weights = read_weights(course)
+    begun = [each for each in overview.assignments if each.is_collected]
+    if weights and (unweighted := [each.name for each in begun if each.name not in weights]):
+        raise CourseError(
+            f"c.Term.weights in {CONFIG_FILE} has no weight for {', '.join(unweighted)}. "
+            "Give 0 to leave an assignment out of the total."
+        )
+    students = sorted({student for each in begun for student in each.lines})
+    labs = [each.name for each in overview.assignments]
+    rows = [["id", "name", *map(as_text, labs), "points", "out_of", TOTAL, "note"]]
+    rows += (_row(student, overview, begun, weights) for student in students)
+    # Without the byte-order mark, Excel garbles accents.
+    write_atomically(path, "\ufeff" + write_table(rows))
+    return len(students)
+
+
+def _row(
+    student: str,
+    overview: Overview,
+    begun: Sequence[AssignmentState],
+    weights: Mapping[str, float] | None,
+) -> list[str]:
+    identity = [as_text(student), as_text(overview.names.get(student, ""))]
+    entries = {each.name: _entry(student, each, overview) for each in begun}
+    if Status.DROPPED in entries.values():
+        return [*identity, *[""] * (len(overview.assignments) + 3), Status.DROPPED]
+
+    points = out_of = weighted = total_weight = 0.0
+    labs_by_remark = defaultdict(list)
+    for state in begun:
+        entry = entries[state.name]
+        weight = state.max_score if weights is None else weights[state.name]
+        if not weight or not state.max_score:
+            continue
+        if isinstance(entry, str):
+            effect = "counted as 0" if entry is Status.MISSING else "left out"
+            labs_by_remark[f"{entry}, {effect}"].append(state.name)
+            if entry is not Status.MISSING:
+                continue
+        score = 0.0 if isinstance(entry, str) else entry
+        points, out_of = points + score, out_of + state.max_score
+        weighted, total_weight = weighted + weight * score / state.max_score, total_weight + weight
+
+    cells = (entries.get(each.name, "") for each in overview.assignments)
+    totals = [points, out_of, 100 * weighted / total_weight] if total_weight else ["", "", ""]
+    note = "; ".join(f"{remark}: {' '.join(labs)}" for remark, labs in labs_by_remark.items())
+    return [*identity, *map(_cell, [*cells, *totals]), note]
+
+
+def _entry(student: str, state: AssignmentState, overview: Overview) -> float | str:
+    """The final score, or the reason why there is none."""
+    line = state.lines.get(student)
+    if line is None:
+        return NOT_ON_ROSTER
+    if line.status is Status.MISSING and line.due and line.due > overview.now:
+        return NOT_DUE
+    if line.needs_grading:
+        return NOT_GRADED
+    return line.status if line.score is None else line.score
+
+
+def _cell(value: object) -> str:
+    return write_points(value) if isinstance(value, float) else str(value)
+
+
+def _check_may_replace(path: Path) -> None:
+    """A slip of the tab key must not cost the decisions or a roster."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if TOTAL.encode() not in file.readline(10_000):
+                raise CourseError(f"{path} is not an earlier term table. Choose another --output.")

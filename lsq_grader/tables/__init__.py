@@ -1,1 +1,0 @@
-"""Rosters and other tables, as people save them from spreadsheets."""

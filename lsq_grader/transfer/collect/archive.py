@@ -1,0 +1,144 @@
+"""Listing the files of a zip or a folder, without trusting their names or sizes."""
+
+import io
+import os
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import chardet
+
+from lsq_grader.core.collecting import RefusalKind, Refused
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.submission import is_clutter
+
+MAX_DOWNLOAD_FILES = 200_000
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
+ENCRYPTED, UTF8_NAME = 0x1, 0x800
+# Where a zip does not say: many programs write UTF-8, and Windows Explorer its country's code page.
+NAME_ENCODINGS = ["utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030"]
+
+
+@dataclass(frozen=True)
+class DownloadedFile:
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+    problem: RefusalKind | None = None
+    """Why it must not be read."""
+
+
+@contextmanager
+def open_download(download: Path) -> Iterator[list[DownloadedFile]]:
+    if download.is_dir():
+        yield _within_limit(download, _folder_entries(download))
+        return
+    if not download.exists():
+        raise CourseError(f"{download} does not exist. Give the downloaded zip, or a folder.")
+    try:
+        archive = zipfile.ZipFile(download)
+    except ZIP_ERRORS:
+        raise CourseError(
+            f"{download} cannot be opened as a zip. Download it again, or give a folder."
+        ) from None
+    with archive:
+        yield _within_limit(download, _zip_entries(archive))
+
+
+def unzip(name: PurePosixPath, content: bytes) -> Iterator[DownloadedFile]:
+    # Merely listing millions of members would take minutes, so count their signatures first.
+    if content.count(b"PK\x01\x02") > MAX_DOWNLOAD_FILES:
+        raise Refused(RefusalKind.TOO_MANY_FILES, name, MAX_DOWNLOAD_FILES)
+    try:
+        return _zip_entries(zipfile.ZipFile(io.BytesIO(content)))
+    except ZIP_ERRORS:
+        raise Refused(RefusalKind.DAMAGED_ZIP, name) from None
+
+
+def _within_limit(download: Path, entries: Iterator[DownloadedFile]) -> list[DownloadedFile]:
+    listed = list(islice(entries, MAX_DOWNLOAD_FILES + 1))
+    if len(listed) > MAX_DOWNLOAD_FILES:
+        raise CourseError(
+            f"{download} holds more than {MAX_DOWNLOAD_FILES:,} files. Collect it in parts."
+        )
+    return sorted(listed, key=lambda entry: entry.path)
+
+
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[DownloadedFile]:
+    members = archive.infolist()
+    # One program wrote all the names, and together they tell its encoding best.
+    undeclared = b"\n".join(filter(None, map(_undeclared_name, members)))
+    encoding = chardet.detect(
+        undeclared, include_encodings=NAME_ENCODINGS, no_match_encoding="cp850"
+    )["encoding"]
+    for info in members:
+        name = _undeclared_name(info).decode(encoding or "cp850", "replace") or info.filename
+        path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+        if path.name and not name.endswith(("/", "\\")):
+            read = partial(_read_member, archive, info)
+            yield DownloadedFile(path, info.file_size, read, _problem(info, path))
+
+
+def _undeclared_name(info: zipfile.ZipInfo) -> bytes:
+    """The name's bytes, if zipfile had to guess their meaning, for which it takes cp437."""
+    has_unicode_field = info.filename != info.orig_filename
+    if info.filename.isascii() or info.flag_bits & UTF8_NAME or has_unicode_field:
+        return b""
+    return info.filename.encode("cp437")
+
+
+def _problem(info: zipfile.ZipInfo, path: PurePosixPath) -> RefusalKind | None:
+    if ".." in path.parts or re.match(r"/|[A-Za-z]:/", str(path)):
+        return RefusalKind.LEAVES_FOLDER
+    if stat.S_ISLNK(info.external_attr >> 16):
+        return RefusalKind.LINK
+    if info.flag_bits & ENCRYPTED:
+        return RefusalKind.ENCRYPTED
+    # Only for these two does zipfile stop at the size that the archive declares.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return RefusalKind.UNUSUAL_COMPRESSION
+    return None
+
+
+def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except ZIP_ERRORS:
+        raise Refused(RefusalKind.DAMAGED_MEMBER, info.filename) from None
+
+
+def _folder_entries(root: Path, inside: PurePosixPath | None = None) -> Iterator[DownloadedFile]:
+    inside = inside or PurePosixPath()
+    try:
+        items = list(os.scandir(root))
+    except OSError:
+        yield DownloadedFile(inside / "*", 0, bytes, RefusalKind.UNREADABLE)
+        return
+    for item in items:
+        path = inside / unicodedata.normalize(
+            "NFC", os.fsencode(item.name).decode(errors="replace")
+        )
+        if item.is_dir(follow_symlinks=False):
+            if not is_clutter(item.name):
+                yield from _folder_entries(Path(item.path), path)
+        elif item.is_file(follow_symlinks=False):
+            yield DownloadedFile(path, item.stat().st_size, partial(_read_file, Path(item.path)))
+        else:
+            problem = RefusalKind.LINK if item.is_symlink() else RefusalKind.NOT_A_FILE
+            yield DownloadedFile(path, 0, bytes, problem)
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        raise Refused(RefusalKind.UNREADABLE, path.name) from None

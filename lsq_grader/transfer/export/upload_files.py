@@ -1,0 +1,141 @@
+"""Write the two files to upload: grades.csv and feedback.zip."""
+
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import replacing, write_atomically
+from lsq_grader.core.standing import Standing, Status
+from lsq_grader.gradebook.deadlines import Deadlines
+from lsq_grader.gradebook.ledger import Ledger, kept_roster
+from lsq_grader.gradebook.marks import follow_rubrics
+from lsq_grader.gradebook.recording import store_penalties
+from lsq_grader.lms.detect import read_roster, system_called
+from lsq_grader.lms.plain import results_table
+from lsq_grader.lms.roster import GradeColumn
+from lsq_grader.lms.system import ExportedGrade
+from lsq_grader.reports.class_report import write_report
+from lsq_grader.reports.feedback.publish import feedback_notebook, feedback_page, refresh_feedback
+from lsq_grader.reports.term.outline import OutlineKeeper
+from lsq_grader.reports.term.overview import LastExport
+from lsq_grader.transfer.export.decide import Destination, decide_grades, handed_in_since
+from lsq_grader.transfer.export.report import ExportReport
+from lsq_grader.transfer.export.slips import extra_credit, likely_slips
+
+
+def export(
+    course: Course, lab: str, roster: Path | None, output: Path, column: str | None = None
+) -> ExportReport:
+    """`column` is the assignment's title or number in the LMS, where its name leaves doubt."""
+    grades_file, feedback_file = output / "grades.csv", output / "feedback.zip"
+    roster = roster or kept_roster(course, lab)
+    ledger = Ledger.load(course, lab)
+    to = _destination(lab, roster, column, ledger)
+    if roster and grades_file.exists() and grades_file.samefile(roster):
+        raise CourseError(f"That would overwrite the roster {roster}. Choose another --output.")
+    rubric_changes = follow_rubrics(course, lab)
+    everybody = OutlineKeeper(course, lab).standings()
+    if all(standing.status is Status.MISSING for standing in everybody.values()):
+        raise CourseError(f"Nobody's {lab} is here to export. Run `lsq collect` and `lsq grade`.")
+    store_penalties(course, lab, everybody)
+
+    how_to_excuse = to.system.upload.how_to_excuse if to.roster else "Excused, with no grade"
+    report = ExportReport(lab, to.system.title, grades_file, feedback_file, how_to_excuse)
+    report.notes += rubric_changes
+    report.extra_credit = extra_credit(everybody.values())
+    report.likely_slips = likely_slips(course, lab, everybody.values())
+    write_report(course, lab, everybody.values())
+    newer = handed_in_since(course, lab, to.roster) if to.roster else set()
+    grades = decide_grades(everybody, to, ledger, newer, report)
+    if to.roster:
+        upload = to.system.upload
+        table = upload.grades_file(to.roster, to.column, grades, Deadlines.of(course).zone)
+        report.notes += upload.advice(to.column, max(s.max_score for s in everybody.values()))
+    else:
+        table = results_table(grades)
+        report.notes.append("For grades to import into an LMS, give its class list as --roster.")
+    try:
+        report.without_feedback = write_feedback_zip(
+            course, lab, to, grades, report.names, feedback_file
+        )
+        write_atomically(grades_file, table)
+    except OSError as error:
+        raise CourseError(f"Nothing can be written to {output}: {error}.") from None
+    LastExport(
+        scores={id_: everybody[id_].score for id_ in [*report.exported, *report.to_excuse]},
+        held_back=set(report.held_back),
+        excused_in_lms=set(report.excused),
+    ).save(course, lab)
+    return report
+
+
+def _destination(lab: str, path: Path | None, column: str | None, ledger: Ledger) -> Destination:
+    if path is None:
+        # The download may still be from a system that takes feedback back.
+        sources = {attempt.system for attempt in ledger.attempts.values()}
+        return Destination(system_called(sources), None, GradeColumn("score"))
+    roster = read_roster(path)
+    return Destination(system_called([roster.title]), roster, roster.grade_column(lab, column))
+
+
+@dataclass(frozen=True)
+class PublishedFeedback:
+    course: Course
+    lab: str
+    standing: Standing
+    owners_names: str
+    own_pages: Sequence[Path] = ()
+    """Those in feedback/. A group has none."""
+
+    def pages(self) -> dict[str, bytes]:
+        if self.own_pages or not self.standing.result:
+            return {path.name: path.read_bytes() for path in self.own_pages}
+        return {
+            f"{name}.html": feedback_page(self.course, self.lab, self.standing, name).encode(
+                errors="replace"
+            )
+            for name in self.standing.result.notebooks
+        }
+
+    def notebook(self) -> bytes:
+        return feedback_notebook(self.course, self.lab, self.standing)
+
+    def for_group(self) -> "PublishedFeedback":
+        return replace(self, standing=self.standing.for_group(self.owners_names), own_pages=())
+
+
+def write_feedback_zip(
+    course: Course,
+    lab: str,
+    to: Destination,
+    grades: Sequence[ExportedGrade],
+    names: Mapping[str, str],
+    path: Path,
+) -> list[str]:
+    """Returns the exported students whose feedback the system could not place."""
+    unreached, written = [], set()
+    with (
+        replacing(path) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for grade in grades:
+            if (standing := grade.standing) is None:
+                continue
+            # The pages in feedback/ should not lag behind what the student is sent.
+            is_sent = grade.score is not None or standing.status is Status.EXCUSED
+            pages = refresh_feedback(course, lab, standing) if is_sent else []
+            if not pages:
+                continue  # with a set grade, there may be no work to give feedback on
+            owners = sorted(names.get(id_) or id_ for id_ in (standing.student, *standing.partners))
+            feedback = PublishedFeedback(course, lab, standing, " and ".join(owners), pages)
+            files = to.system.upload.feedback_files(to.roster, grade, feedback)
+            for name, content in files.items():
+                if name not in written:  # partners may share a file
+                    archive.writestr(name, content)
+                    written.add(name)
+            if not files and grade.score is not None:
+                unreached.append(standing.student)
+    return unreached

@@ -1,0 +1,152 @@
+from datetime import datetime, timedelta
+
+import pytest
+from downloads import CANVAS, LAB, MOODLE, PLAIN, empty_course, write, zipped
+
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.submission import read_submission
+from lsq_grader.gradebook.deadlines import Lateness, LatePolicy
+from lsq_grader.transfer.collect import collect
+
+ZONE = 'c.Deadlines.timezone = "America/Chicago"'
+DUE = 'c.Deadlines.due = {"lab01": "2027-01-22 17:00"}'
+PENALTY = "c.Deadlines.percent_per_day = 10"
+DUE_UTC = datetime(2027, 1, 22, 23)
+CANVAS_FILES = {"een_4821_9001_a.ipynb": "1", "two_LATE_4822_9002_a.ipynb": "2"}
+MOODLE_FILE = "Simulated 02_582_assignsubmission_file/a.ipynb"
+
+
+@pytest.fixture
+def policy(tmp_path):
+    return lambda *settings: LatePolicy(empty_course(tmp_path / "course", *settings), LAB)
+
+
+@pytest.fixture
+def hand_in(tmp_path):
+    def hand_in(files, roster, *settings):
+        course = empty_course(tmp_path / "course", *settings)
+        download = write(tmp_path / "download.zip", zipped(files))
+        return course, collect(course, LAB, download, write(tmp_path / "roster.csv", roster))
+
+    return hand_in
+
+
+@pytest.mark.parametrize(
+    ("minutes", "fraction"),
+    [(-60, 0), (0, 0), (15.5, 0), (16, 0.1), (1440, 0.1), (1441, 0.2), (100_000, 1)],
+)
+def test_each_day_begun_costs_once_the_grace_is_over(policy, minutes, fraction):
+    late = policy(ZONE, DUE, PENALTY, "c.Deadlines.grace_minutes = 15")
+    lateness = late.lateness("s1", DUE_UTC + timedelta(minutes=minutes))
+    assert (lateness.fraction, bool(lateness.explanation)) == (fraction, fraction > 0)
+
+
+def test_the_student_reads_local_times(policy):
+    assert policy(ZONE, DUE, PENALTY).lateness("s1", datetime(2027, 1, 24, 1)).explanation == (
+        "Handed in 2027-01-23 19:00 CST, due 2027-01-22 17:00 CST. "
+        "2 days begun at 10% a day takes 20% off."
+    )
+
+
+def test_summer_time_and_offsets(policy):
+    assert policy(ZONE, DUE).due == DUE_UTC
+    assert policy(ZONE, DUE.replace("01-22", "07-22")).due == datetime(2027, 7, 22, 22)
+    assert policy(DUE.replace("17:00", "17:00 UTC+1")).due == datetime(2027, 1, 22, 16)
+
+
+def test_an_extension_is_one_students(policy):
+    late = policy(
+        ZONE, DUE, PENALTY, 'c.Deadlines.extensions = {"lab01": {"s1": "2027-01-25 17:00"}}'
+    )
+    arrived = DUE_UTC + timedelta(days=3)
+    assert [late.lateness(who, arrived).fraction for who in ("s1", "s2")] == [0, 0.3]
+
+
+def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
+    earlier = DUE_UTC - timedelta(hours=1)
+    assert policy(PENALTY).lateness("s1", DUE_UTC, earlier).fraction == 0.1
+    assert policy(ZONE, DUE, PENALTY).lateness("s1", DUE_UTC, earlier) == Lateness()
+    assert policy(PENALTY).lateness("s1", DUE_UTC) == Lateness()
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("c.Deadlines.percent_a_day = 10", "percent_a_day.*does not exist"),
+        ("c.Deadline.percent_per_day = 10", "Spell it c.Deadlines"),
+        ("c.Deadlines.percent_per_day = 110", "wrong setting"),
+        ("c.Deadlines.grace_minutes = 'ten'", "wrong setting"),
+        ("c.Deadlines.extensions = {'lab01': '2027-01-25 17:00'}", "wrong setting"),
+        ("c.Deadlines.timezone = 'Chicago'", "'Chicago' is unknown"),
+        ("c.Deadlines.timezone = ''", "has no time zone"),
+        (DUE.replace("lab01", "lab09"), "not an assignment"),
+        (DUE.replace("lab01", "lab"), "several assignments"),
+        (DUE.replace(" 17:00", ""), "time of day"),
+        (DUE.replace("2027-01-22", "1/2/2027"), "day or the month first"),
+        (DUE.replace("17:00", "17:00 IST"), "abbreviates"),
+        (DUE.replace("01-22 17:00", "11-07 01:30"), "clocks change"),
+        ("c.Deadlines.extensions = {'lab01': {'s1': '2026-01-25 17:00'}}", "before"),
+    ],
+)
+def test_a_bad_setting_is_named_in_one_line(policy, setting, message):
+    with pytest.raises(CourseError, match=message) as error:
+        policy(ZONE, DUE, setting)
+    assert "\n" not in str(error.value)
+
+
+def test_canvas_late_work_is_asked_about_and_not_penalised(hand_in, policy):
+    _, report = hand_in(CANVAS_FILES, CANVAS, ZONE, DUE, PENALTY)
+    assert [student for student, _ in report.questions] == ["4822"]
+    assert policy(ZONE, DUE, PENALTY).lateness("4821", None) == Lateness()
+    assert policy(ZONE, DUE).lateness("4822", None) == Lateness()
+
+    unknown = policy(ZONE, DUE, PENALTY).lateness("4822", None)
+    assert unknown.fraction == 0
+    assert "4822,handed in" in unknown.question
+    answer = 'c.Deadlines.handed_in = {"lab01": {"4822": "2027-01-23 18:00"}}'
+    assert policy(ZONE, DUE, PENALTY, answer).lateness("4822", None).fraction == 0.2
+
+
+def test_a_time_from_the_exchange_outranks_the_old_late_marker(hand_in, policy):
+    hand_in(CANVAS_FILES, CANVAS)
+    assert policy(ZONE, DUE, PENALTY).lateness("4822", DUE_UTC) == Lateness()
+
+
+def test_students_in_settings_are_checked_against_the_roster(hand_in, policy):
+    hand_in(CANVAS_FILES, CANVAS)
+    extension = "c.Deadlines.extensions = {'lab01': {%r: '2027-01-25 17:00'}}"
+    for spelling in (4822, "sim2", "Simulated 02"):
+        assert list(policy(ZONE, extension % spelling).extensions) == ["4822"]
+    with pytest.raises(CourseError, match="4282 is not on the roster"):
+        policy(ZONE, extension % 4282)
+
+
+def test_moodles_time_waits_for_a_zone_and_needs_no_second_collection(hand_in, policy):
+    course, _ = hand_in({MOODLE_FILE: "1"}, MOODLE)
+    assert read_submission(course, LAB, "sim2@example.edu").timestamp is None
+    assert "timezone" in policy(PENALTY).lateness("sim2@example.edu", None, DUE_UTC).question
+    assert policy(ZONE, DUE, PENALTY).lateness("sim2@example.edu", None).fraction == 0.2
+
+    course, report = hand_in({MOODLE_FILE: "1"}, MOODLE, ZONE)
+    assert report.unchanged == ["sim2@example.edu"]
+    assert read_submission(course, LAB, "sim2@example.edu").timestamp == datetime(2027, 1, 24)
+
+
+def test_new_work_does_not_get_the_time_from_an_old_worksheet(hand_in):
+    hand_in({MOODLE_FILE: "1"}, MOODLE, ZONE, DUE, PENALTY)
+    for _ in range(2):
+        _, report = hand_in({MOODLE_FILE: "2"}, MOODLE, ZONE, DUE, PENALTY)
+        assert "fresh roster" in report.questions[0][1]
+    _, report = hand_in({MOODLE_FILE: "2"}, MOODLE.replace("6:00", "9:00"), ZONE, DUE, PENALTY)
+    assert not report.needs_instructor
+
+
+def test_a_plain_roster_may_give_times(hand_in):
+    files = {"00701.ipynb": "1", "00702.ipynb": "2"}
+    _, report = hand_in(files, PLAIN, ZONE, DUE, PENALTY)
+    assert not report.needs_instructor and "counts as on time" in report.notes[0]
+
+    roster = "id,submitted\n00701,2027-01-22 17:00\n00702,\n"
+    course, report = hand_in(files, roster, ZONE, DUE, PENALTY)
+    assert read_submission(course, LAB, "00701").timestamp == DUE_UTC
+    assert [student for student, _ in report.questions] == ["00702"]

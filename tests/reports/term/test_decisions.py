@@ -1,0 +1,175 @@
+import csv
+from datetime import datetime
+
+import openpyxl
+import pytest
+from classroom import LAB, ORDINARY, feedback, grade, run, solved, submit
+from downloads import CANVAS, empty_course, unzipped, write, zipped
+import downloads
+from reports.term.conftest import DECISIONS, THIRD
+
+from lsq_grader.core.errors import CourseError
+from lsq_grader.gradebook.deadlines import LatePolicy
+from lsq_grader.gradebook.standings import standings
+from lsq_grader.transfer.collect import collect
+from lsq_grader.transfer.export import export
+
+HEADINGS = "assignment,student,decision,value,reason\n"
+DEADLINES = [
+    'c.Deadlines.timezone = "UTC"',
+    'c.Deadlines.due = {"lab01": "2027-01-22 17:00"}',
+    "c.Deadlines.percent_per_day = 10",
+]
+LATE_FILES = {"een_LATE_4821_9001_a.ipynb": "1", "two_LATE_4822_9002_a.ipynb": "2"}
+
+
+def exported(course, lab, roster=None, column=None):
+    folder = course.root / "upload"
+    report = export(course, lab, roster and write(course.root / "lms.csv", roster), folder, column)
+    with (folder / "grades.csv").open(encoding="utf-8-sig") as file:
+        return report, list(csv.DictReader(file)), unzipped((folder / "feedback.zip").read_bytes())
+
+
+def test_feedback_gives_each_student_their_own_reasons(finished_term):
+    assert "The task was misprinted" in feedback(finished_term, "copier")
+    assert "A private matter" in feedback(finished_term, "pair2")
+    assert "A private matter" not in feedback(finished_term, "pair1")
+    page = feedback(finished_term, "copier", ORDINARY)
+    assert "set the grade to 0 of 6. Reason: Copied &lt;from&gt; a classmate." in page
+
+
+def test_a_set_grade_outlasts_a_resubmission_and_is_exported(term):
+    submit(term, "copier", solved(term, ORDINARY), ORDINARY, "copier.ipynb")
+    assert standings(term, ORDINARY)["copier"].score == 0
+    grade(term, ORDINARY)
+    report, rows, pages = exported(term, ORDINARY)
+    rows = {row["id"]: row for row in rows}
+    assert rows["copier"]["score"] == "0" and "Copied" in rows["copier"]["note"]
+    assert [rows[id_]["status"] for id_ in ("ill", "dropped")] == ["excused", "dropped"]
+    assert not report.needs_instructor and not report.missing
+    assert b"Copied" in pages[f"copier/{ORDINARY}.html"]
+
+
+def test_a_grade_needs_no_work_and_a_changed_reason_reaches_the_page(term):
+    changed = DECISIONS.replace("A private matter", "Agreed") + "third,late,grade,4.5,Oral exam\n"
+    write(term.root / "decisions.csv", changed)
+    report, rows, _ = exported(term, THIRD)
+    assert report.exported["late"] == 4.5 and not report.without_feedback
+    assert "Oral exam" in next(row for row in rows if row["id"] == "late")["note"]
+    assert b"Reason: Agreed" in exported(term, LAB)[2][f"pair2/{LAB}.html"]
+
+
+def test_canvas_gets_the_zero_and_the_excusal(term):
+    students = ["author", "copier", "dropped", "ill", "late", "pair1", "pair2"]
+    roster = "Student,ID,SIS Login ID,Section,Ordinary (7)\nPoints Possible,,,,12\n"
+    roster += "".join(f"Simulated {id_},{900 + n},{id_},A,\n" for n, id_ in enumerate(students))
+    _, rows, _ = exported(term, ORDINARY, roster)
+    grades = {row["SIS Login ID"]: row["Ordinary (7)"] for row in rows}
+    assert grades == {"author": "12", "copier": "0", "ill": "EX", "late": "5"} | {
+        "pair1": "12",
+        "pair2": "12",
+    }
+
+
+def test_nbgraders_export_has_the_decisions(finished_term, tmp_path):
+    run(finished_term.root, "nbgrader", "export", "--to", tmp_path / "grades.csv")
+    with (tmp_path / "grades.csv").open() as file:
+        rows = {(row["assignment"], row["student_id"]): row for row in csv.DictReader(file)}
+    assert float(rows[LAB, "copier"]["score"]) == 7 and "waived" in rows[LAB, "copier"]["note"]
+    assert float(rows[ORDINARY, "copier"]["score"]) == 0
+    for key, status in {(ORDINARY, "ill"): "excused", (LAB, "dropped"): "dropped"}.items():
+        assert (rows[key]["score"], rows[key]["status"]) == ("", status)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("lab,late,pardon,,Why", "'pardon' is no decision"),
+        ("lab,late,excuse,,", "needs the reason"),
+        ("lab,,excuse,,Why", "needs the student"),
+        ("lab,late,waive,centre,Why", "takes no student"),
+        ("lab,late,drop,,Why", "takes no assignment"),
+        ("exam,late,excuse,,Why", "'exam' is not an assignment"),
+        ("lab,laet,grade,0,Why", "'laet' is not on the roster"),
+        ("lab,,waive,center,Why", "no exercise 'center'. Choose from: centre"),
+        ("lab,late,grade,9,Why", "from 0 to 8"),
+        ("lab,late,grade,50%,Why", "from 0 to 8"),
+        ("lab,late,extension,2/3/2020 17:00,Why", "day or the month first"),
+        ("lab,late,extension,2019-01-25 17:00,Why", "before"),
+        ("lab,late,handed in,2020-01-25 17:00,Why", "another row"),
+        ("lab,late,grade,1,Why\nlab,late,excuse,,Why", "both excused"),
+    ],
+)
+def test_a_bad_row_is_named(term, row, message):
+    write(term.root / "decisions.csv", f"{DECISIONS}{row}\n")
+    with pytest.raises(CourseError, match=f"decisions.csv, line 9: .*{message}"):
+        standings(term, LAB)
+
+
+def test_the_file_as_spreadsheets_save_it(term):
+    rows = "Decisions;;;;\r\n\r\nReason;Student;Assignment;Decision;Value\r\n"
+    write(term.root / "decisions.csv", f"{rows}Geprüft;LATE;Lab;Grade;4,5\r\n".encode("cp1252"))
+    assert standings(term, LAB)["late"].score == 4.5
+
+    workbook = openpyxl.Workbook()
+    workbook.active.append(HEADINGS.strip().split(","))
+    workbook.active.append(["lab", "late", "handed in", datetime(2020, 2, 1, 9), "Why"])
+    workbook.save(term.root / "decisions.xlsx")
+    with pytest.raises(CourseError, match="Keep one"):
+        standings(term, LAB)
+    (term.root / "decisions.csv").unlink()
+    assert "2020-02-01 09:00" in standings(term, LAB)["late"].lateness
+
+
+@pytest.mark.parametrize("name", ["decisions.ods", "decisions.csv.csv", "Decisions (1).xlsx"])
+def test_decisions_under_another_name_are_not_ignored(tmp_path, name):
+    course = empty_course(tmp_path)
+    write(tmp_path / name, HEADINGS)
+    with pytest.raises(CourseError, match="would not be read"):
+        LatePolicy(course, downloads.LAB)
+
+
+def test_without_a_roster_a_misspelt_student_is_still_named(tmp_path):
+    course = empty_course(tmp_path)
+    write(course.submitted(downloads.LAB, "007") / "a.ipynb", "{}")
+    write(tmp_path / "decisions.csv", HEADINGS + "lab01,7,excuse,,Why")
+    assert standings(course, downloads.LAB)["007"].status == "excused"
+    write(tmp_path / "decisions.csv", HEADINGS + "lab01,008,excuse,,Why")
+    with pytest.raises(CourseError, match="line 2: the gradebook has no student '008'"):
+        standings(course, downloads.LAB)
+
+
+def collect_late_work(tmp_path, roster=CANVAS, *settings):
+    course = empty_course(tmp_path / "course", *DEADLINES, *settings)
+    download = write(tmp_path / "download.zip", zipped(LATE_FILES))
+    return course, collect(course, downloads.LAB, download, write(tmp_path / "roster.csv", roster))
+
+
+def test_the_advice_for_a_missing_time_works_twice(tmp_path):
+    course, report = collect_late_work(tmp_path)
+    rows = [question.rpartition(": ")[2] for _, question in report.questions]
+    times = ["2027-01-23 09:00", "2027-01-24 09:00"]
+    rows = [row.replace("YYYY-MM-DD HH:MM", time) for row, time in zip(rows, times, strict=True)]
+    write(course.root / "decisions.csv", HEADINGS + "\n".join(rows))
+    policy = LatePolicy(course, downloads.LAB)
+    assert [policy.lateness(id_, None).fraction for id_ in ("4821", "4822")] == [0.1, 0.2]
+
+
+def test_a_student_with_an_extension_leaves_the_roster(tmp_path):
+    extension = "c.Deadlines.extensions = {'lab01': {'sim3': '2027-01-25 17:00'}}"
+    course, _ = collect_late_work(tmp_path, CANVAS, extension)
+    write(course.root / "decisions.csv", HEADINGS + "lab01,Simulated 03,excuse,,Why")
+    without = "".join(line for line in CANVAS.splitlines(True) if "4823" not in line)
+    for _ in range(2):
+        course, _ = collect_late_work(tmp_path, without, extension)
+        assert list(standings(course, downloads.LAB)) == ["4821", "4822"]
+
+
+def test_the_configuration_and_the_file_must_agree(tmp_path):
+    extension = "c.Deadlines.extensions = {'lab01': {'sim2': '2027-01-25 17:00'}}"
+    course, _ = collect_late_work(tmp_path, CANVAS, extension)
+    write(course.root / "decisions.csv", HEADINGS + "lab01,4821,extension,2027-01-26T17:00,Why")
+    assert sorted(LatePolicy(course, downloads.LAB).extensions) == ["4821", "4822"]
+    write(course.root / "decisions.csv", HEADINGS + "lab01,4822,extension,2027-01-26T17:00,Why")
+    with pytest.raises(CourseError, match="line 2: c.Deadlines.extensions already has"):
+        LatePolicy(course, downloads.LAB)

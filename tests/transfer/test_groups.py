@@ -1,0 +1,266 @@
+"""Pairs and groups: collected once, marked once, and exported for every member."""
+
+import csv
+import io
+import json
+import shutil
+from datetime import datetime, timedelta
+
+import classroom
+import pytest
+from classroom import configure, mark
+from downloads import CANVAS, LAB, PLAIN, empty_course, files_in, unzipped, write, zipped
+from nbgrader.api import Gradebook
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Cause
+from lsq_grader.gradebook.ledger import Owners, read_owners
+from lsq_grader.gradebook.standings import standings
+from lsq_grader.transfer.collect import collect
+from lsq_grader.transfer.export import export
+
+TINY = classroom.LAB
+CANVAS_GROUPS = """\
+name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id
+"Één, Simulated",4821,00731901,sim1,Section 01,Team 7,55,
+"02, Simulated",4822,00731902,sim2,Section 01,Team 7,55,
+"03, Simulated",4823,00731903,sim3,Section 01,,,
+"""
+PAIR = "email,group\nsim1@example.edu,Team 7\nsim2@example.edu,team  7\nsim3@example.edu,-\n"
+WORKSHEET = """\
+Identifier,Full name,Email address,Group,Grade,Maximum grade,Last modified (submission),\
+Last modified (grade)
+Participant 11,Simulated Één,sim1@example.edu,Team_7: A,,8,2027-01-22 18:00,-
+Participant 13,Simulated 02,sim2@example.edu,Team_7: A,,8,2027-01-22 18:00,-
+Participant 12,Simulated 03,sim3@example.edu,Default group,,8,-,-
+"""
+ANONYMOUS = """\
+Identifier,Group,Grade,Maximum grade,Last modified (grade)
+Participant 11,Team 7,,8,-
+Participant 13,Team 7,,8,-
+Participant 12,Team 8,,8,-
+"""
+TINY_CANVAS = CANVAS.replace("Lab 1 (", "Lab tiny (").replace("20.50", "8.00")
+
+
+def collect_files(course, lab, files, roster, groups=None):
+    folder = course.root.parent
+    roster = roster and write(folder / "roster.csv", roster)
+    groups = groups and write(folder / "groups.csv", groups)
+    return collect(course, lab, write(folder / "d.zip", zipped(files)), roster, groups)
+
+
+@pytest.fixture
+def course(tmp_path):
+    return empty_course(tmp_path / "course")
+
+
+@pytest.fixture
+def hand_in(course):
+    return lambda *arguments: collect_files(course, LAB, *arguments)
+
+
+def test_canvas_needs_its_list_of_groups_once(course, hand_in):
+    files = {"team7_4822_9001_a.ipynb": "1"}
+    assert "--groups" in hand_in(files, CANVAS).notes[0]
+    report = hand_in(files, None, CANVAS_GROUPS)
+    assert (report.shared, report.missing, report.notes) == ({"4821": "4822"}, ["4823"], [])
+    # Canvas may name another member next time. The work stays where its marks are.
+    report = hand_in({"team7_4821_9002_a.ipynb": "2"}, None)
+    assert (report.replaced, report.shared) == (["4822"], {"4821": "4822"})
+    assert read_owners(course, LAB)["4821"] == Owners(("4821", "4822"), ("4822",))
+
+
+def test_copies_for_each_member_become_one_submission(course, hand_in):
+    files = {"éénsimulated_4821_9001_a.ipynb": "1", "02simulated_4822_9001_a.ipynb": "1"}
+    assert hand_in(files, CANVAS).collected == ["4821", "4822"]
+    for _ in range(2):
+        report = hand_in(files, CANVAS, CANVAS_GROUPS)
+        assert (report.unchanged, course.submitters(LAB)) == (["4821"], ["4821"])
+    assert files_in(course.root / "collected" / LAB / "attempts") == {"4822/1/a.ipynb": b"1"}
+
+
+def test_a_person_chooses_between_partners_different_work(course, hand_in):
+    files = {"00701.ipynb": "draft", "00702.ipynb": "final"}
+    assert "more than once" in hand_in(files, PLAIN, PAIR).questions[0][1]
+    causes = [each.attention and each.attention.cause for each in standings(course, LAB).values()]
+    assert causes == [Cause.GROUP_HAS_SEVERAL, Cause.GROUP_HAS_SEVERAL, None]
+
+    shutil.rmtree(course.submitted(LAB, "00701"))
+    report = hand_in(files, PLAIN)
+    assert report.shared == {"00701": "00702"} and not report.needs_instructor
+
+
+@pytest.mark.parametrize("name", ["team 7/a.ipynb", "sim1_and_sim2.ipynb", "00702/a.ipynb"])
+def test_a_plain_folder_is_named_after_the_group_or_any_members(hand_in, name):
+    report = hand_in({name: "1"}, PLAIN, PAIR)
+    assert sorted([*report.collected, *report.shared]) == ["00701", "00702"]
+    assert report.missing == ["00703"]
+
+
+def test_a_rosters_group_column_may_mean_tutorials_so_it_counts_only_if_given(hand_in):
+    roster = "id,group\ns1,Monday\ns2,Monday\ns3,n/a\ns4,n/a\n"
+    files = {"s1.ipynb": "1", "s3.ipynb": "3"}
+    assert hand_in(files, roster).missing == ["s2", "s4"]
+    assert hand_in(files, roster, roster).missing == ["s4"]
+    assert hand_in(files, roster, "id,group\n").missing == ["s2", "s4"]
+
+
+@pytest.mark.parametrize(
+    ("roster", "groups", "message"),
+    [
+        (None, PAIR, "needs the class list"),
+        (PLAIN, PLAIN, "who is in which group"),
+        (PLAIN, "id,group\n00701,A\n00701,B\n", "line 3: 00701 is in A as well"),
+        (PLAIN, "id,group\n9,A\n", "nobody from the roster"),
+        (PLAIN.replace("03,sim3", "02,sim3"), "name,team\nSimulated 02,A\n", "00702 or 00703"),
+    ],
+    ids=range(5),
+)
+def test_bad_groups_change_nothing(course, hand_in, roster, groups, message):
+    before = files_in(course.root)
+    with pytest.raises(CourseError, match=message):
+        hand_in({"00701.ipynb": "1"}, roster, groups)
+    assert files_in(course.root) == before
+
+
+def test_a_mistyped_member_is_asked_about(hand_in):
+    report = hand_in({"00701.ipynb": "1"}, PLAIN, "id,group\n00701,A\n00720,A\n")
+    assert "'00720' (line 3)" in report.questions[0][1]
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [["Team 7 A_12"], ["Team 7 A-Simulated Één_11", "Team 7 A-Simulated 02_13"]],
+    ids=["from 4.1", "before 4.1"],
+)
+def test_moodles_worksheet_says_who_is_in_a_group(hand_in, folders):
+    files = {f"{each}_assignsubmission_file/a.ipynb": "1" for each in [*folders, "Default group"]}
+    report = hand_in(files, WORKSHEET)
+    assert report.shared == {"sim2@example.edu": "sim1@example.edu"}
+    assert (report.missing, len(report.unmatched)) == (["sim3@example.edu"], 1)
+
+
+def test_a_groups_number_is_never_an_anonymous_participants(hand_in):
+    files = {"Team 7_12_assignsubmission_file/a.ipynb": "1"}
+    without_column = ANONYMOUS.replace("Group", "Status")
+    with pytest.raises(CourseError, match="participant 12 is anonymous, not Team 7"):
+        hand_in(files, without_column)
+    report = hand_in(files, ANONYMOUS)
+    assert (report.collected, report.missing) == (["participant-11"], ["participant-12"])
+
+
+@pytest.fixture(scope="module")
+def marked_pair(tmp_path_factory):
+    """Graded and marked under 4821, and handed in an hour late."""
+    course = classroom.make_course(tmp_path_factory.mktemp("pair") / "course")
+    work = json.dumps(classroom.solved(course))
+    collect_files(course, TINY, {"team7_LATE_4821_9001_a.ipynb": work}, TINY_CANVAS, CANVAS_GROUPS)
+    assert classroom.grade(course, jobs=1).graded == ["4821"]
+    mark(course, "4821", "why", 2, "A simulated comment.")
+    return course, work
+
+
+@pytest.fixture
+def pair(marked_pair, tmp_path):
+    return Course.open(shutil.copytree(marked_pair[0].root, tmp_path / "course"))
+
+
+def with_extension(course, student, handed_in=""):
+    return configure(
+        course.root,
+        f"""
+c.Deadlines.timezone = "UTC"
+c.Deadlines.percent_per_day = 25
+c.Deadlines.due = {{"{TINY}": "2027-01-22 17:00"}}
+c.Deadlines.extensions = {{"{TINY}": {{"{student}": "2027-01-29 17:00"}}}}
+c.Deadlines.handed_in = {{"{TINY}": {{{handed_in and f'"{handed_in}": "2027-01-22 18:00"'}}}}}
+""",
+    )
+
+
+def upload(course):
+    report = export(course, TINY, None, course.root.parent / "upload")
+    rows = list(csv.reader(io.StringIO(report.grades_file.read_text(encoding="utf-8-sig"))))
+    return report, rows, unzipped(report.feedback_file.read_bytes())
+
+
+def test_each_member_has_the_marks_and_their_own_penalty(pair):
+    course = with_extension(pair, "4821", handed_in="4821")
+    first, second, third = standings(course, TINY).values()
+    assert (first.score, second.score, third.status) == (8, 6, "missing")
+    assert (second.holder, second.partners, second.is_holder) == ("4821", ("4821",), False)
+    assert second.comments == {TINY: {"why": "A simulated comment."}}
+    assert standings(course, TINY, "4822") == {"4822": second}
+
+
+def test_an_extension_in_formgrader_is_only_the_holders(pair):
+    with Gradebook(pair.directory.db_url) as gradebook:
+        gradebook.find_assignment(TINY).duedate = datetime(2027, 1, 22)
+        gradebook.find_submission(TINY, "4821").extension = timedelta(days=2)
+        gradebook.db.commit()
+    assert [standings(pair, TINY)[each].due.day for each in ("4821", "4822")] == [24, 22]
+
+
+def test_on_time_for_one_with_an_extension_says_nothing_of_the_other(pair, marked_pair):
+    course = with_extension(pair, "4821")
+    report = collect_files(course, TINY, {"team7_4821_9001_a.ipynb": marked_pair[1]}, None)
+    assert "who has an extension" in report.questions[0][1]
+    first, second, _ = standings(course, TINY).values()
+    assert (first.score, second.attention.cause) == (8, Cause.NO_ARRIVAL_TIME)
+
+
+def test_each_members_feedback_has_its_own_files_for_the_exchange(pair):
+    upload(pair)
+    folders = [pair.feedback(TINY, student) for student in ("4821", "4822")]
+    assert all((folder / "timestamp.txt").is_file() for folder in folders)
+    assert len({(folder / "submission_secret.txt").read_bytes() for folder in folders}) == 2
+
+
+def test_canvas_gets_a_row_for_each_member_and_one_file(pair):
+    report, rows, feedback = upload(pair)
+    assert [(row[1], row[-1]) for row in rows[1:]] == [("4821", "8"), ("4822", "8")]
+    assert list(feedback) == ["team7_LATE_4821_9001_a.ipynb"] and not report.needs_instructor
+
+
+def test_different_grades_wait_until_canvas_grades_members_individually(pair, marked_pair):
+    course = with_extension(pair, "4821", handed_in="4821")
+    report, rows, feedback = upload(course)
+    assert "individually" in report.held_back["4822"] and (len(rows), feedback) == (1, {})
+
+    names = ["éénsimulated_4821_9001_a.ipynb", "02simulated_LATE_4822_9001_a.ipynb"]
+    collect_files(course, TINY, dict.fromkeys(names, marked_pair[1]), None)
+    report, _, feedback = upload(course)
+    assert report.exported == {"4821": 8, "4822": 6} and not report.needs_instructor
+    (shared,) = feedback.values()
+    assert b"<strong>8</strong> / 8" in shared and b"A simulated comment." in shared
+    assert b"25%" not in shared and b"2027-01" not in shared
+    assert "25% off" in classroom.feedback(course, "4822")
+    assert "25% off" not in classroom.feedback(course, "4821")
+
+
+def test_moodle_gets_a_row_for_each_member_and_the_groups_folder(tmp_path, marked_pair):
+    course = with_extension(classroom.make_course(tmp_path / "course"), "sim1@example.edu")
+
+    def hand_in(number):
+        files = {f"Team 7 A_{number}_assignsubmission_file/a.ipynb": marked_pair[1]}
+        collect_files(course, TINY, files, WORKSHEET)
+
+    hand_in(312)
+    classroom.grade(course, jobs=1)
+    mark(course, "sim1@example.edu", "why", 2)
+    _, rows, feedback = upload(course)
+    assert [(row[0], row[4]) for row in rows[1:]] == [
+        ("Participant 11", "8"),
+        ("Participant 13", "6"),
+    ]
+    ((name, page),) = feedback.items()
+    assert name == f"Team 7 A_312_assignsubmission_file_/{TINY}.html"
+    assert "Simulated 02 and Simulated Één".encode() in page
+    assert b"25%" not in page and b"2027-01" not in page
+
+    # An older Moodle would hand this folder to participant 12, who is not in the group.
+    hand_in(12)
+    report, _, feedback = upload(course)
+    assert (feedback, len(report.without_feedback)) == ({}, 2)
