@@ -26,14 +26,13 @@ from lsq_grader.core.nbgrader_settings import NbgraderSettings
 from lsq_grader.core.tables import as_text
 from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.database import open_gradebook
-from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.gradebook.structure import register_assignment
-from lsq_grader.grading.ahead import GradingAhead
 from lsq_grader.grading.engine import Engine
-from lsq_grader.grading.whole_class import prepare, save
+from lsq_grader.grading.whole_class import GradingQueue, save
 from lsq_grader.release.handout import remove_all_but
 from lsq_grader.reports.feedback.publish import feedback_page
+from lsq_grader.reports.refresh import refresh_from_marks
 from lsq_grader.sandbox.launcher import Launcher
 
 _NAMES = ["last_name", "first_name", "email"]
@@ -132,7 +131,8 @@ class Grade(_Step):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.refuse_unsupported_settings()
-        self._labs: dict[str, GradingAhead] = {}
+        self._queues: dict[str, GradingQueue] = {}
+        self._final_student: dict[str, str] = {}
         self._last: tuple[str, str] | None = None
         self._running = ExitStack()
         weakref.finalize(self, self._running.close)
@@ -150,34 +150,40 @@ class Grade(_Step):
         return graded.read_text(encoding="utf-8")
 
     def _grade(self, lab: str, student: str) -> None:
-        if lab not in self._labs:
-            self._labs[lab] = self._start(lab)
-        ahead = self._labs[lab]
-        graded = ahead.take(student)
+        if lab not in self._queues:
+            self._start(lab)
+        queue = self._queues[lab]
+        graded = queue.take(student)
         with open_gradebook(self.course) as database:
-            changes = save(ahead.engine, database, student, graded)
+            changes = save(queue.engine, database, student, graded)
         for note in [*graded.result.repairs, *changes]:
             self.log.warning("%s: %s", student, note)
-        if ahead.is_finished:
-            everyone = standings(self.course, lab, checks=ahead.engine.checks)
-            store_penalties(self.course, lab, everyone)
+        if student == self._final_student[lab]:
+            refresh_from_marks(self.course, lab, queue.engine.checks)
         if attention := graded.result.attention:
             raise CourseError(f"{student} needs attention. {attention_text(attention)}")
 
-    def _start(self, lab: str) -> GradingAhead:
-        engine = Engine(self._running.enter_context(Launcher(self.course)), lab)
-        prepare(engine)
+    def _start(self, lab: str) -> None:
+        course = self.course
+        by_folder = {course.submitted(lab, each).resolve(): each for each in course.submitters(lab)}
+        folders = [Path(each).resolve() for each in sorted(getattr(self.parent, "assignments", {}))]
+        students = [
+            by_folder[each] for each in folders if each in by_folder and self._is_sent(each)
+        ]
+        engine = Engine(self._running.enter_context(Launcher(course)), lab)
+        queue = GradingQueue(engine, students, usable_cores())
+        self._queues[lab] = self._running.enter_context(closing(queue))
+        self._final_student[lab] = students[-1] if students else ""
         for notice in engine.scorer.notices:
             self.log.warning("%s", notice)
-        excluded = self.course.directory.student_id_exclude.split(",")
-        by_folder = {
-            self.course.submitted(lab, student).resolve(): student
-            for student in self.course.submitters(lab)
-            if student not in excluded
-        }
-        folders = [Path(each).resolve() for each in sorted(getattr(self.parent, "assignments", {}))]
-        students = [by_folder[folder] for folder in folders if folder in by_folder]
-        return self._running.enter_context(closing(GradingAhead(engine, students, usable_cores())))
+
+    def _is_sent(self, folder: Path) -> bool:
+        """nbgrader reports a folder whose time it cannot read, and never asks us about it."""
+        try:
+            self.course.directory.get_existing_timestamp(str(folder))
+        except (NbGraderException, ValueError):
+            return False
+        return True
 
 
 class Feedback(_Step):

@@ -15,8 +15,6 @@ import numpy as np
 
 from lsq_kit.plain import NotPlain, decode, encode
 
-ALWAYS_FORBIDDEN = ("sklearn", "statsmodels")
-
 # Watching slows Python down. After this many events, we only read which packages the code names.
 WATCHED_EVENTS = 10_000
 
@@ -53,7 +51,10 @@ class Outcome:
 
 
 def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] = ()) -> Outcome:
-    """Call `function` on a fresh copy of the encoded `inputs`."""
+    """Call `function` on a fresh copy of the encoded `inputs`.
+
+    `forbidden` names functions of NumPy or SciPy, as in "polyfit", and packages, as in "scipy.*".
+    """
     arguments = decode(inputs, trusted=True)
     called: list[str] = []
     try:
@@ -82,6 +83,8 @@ def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] =
 def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> Iterator[None]:
     """Stop at the first use of a package, or of a NumPy or SciPy function, named in `forbidden`."""
     remaining = WATCHED_EVENTS
+    packages = {name.removesuffix(".*") for name in forbidden if name.endswith(".*")}
+    forbidden = {name.removesuffix(".*") for name in forbidden}
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
         nonlocal remaining
@@ -102,7 +105,7 @@ def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> 
             sys.setprofile(watch)
 
     # A package cannot be called before it is imported, so until then there is nothing to watch.
-    if any(name in sys.modules or name not in ALWAYS_FORBIDDEN for name in forbidden):
+    if any(name in sys.modules or name not in packages for name in forbidden):
         sys.setprofile(watch)
     finder = SimpleNamespace(find_spec=on_import)
     # A new list each time, because another thread may be partway through the old one.

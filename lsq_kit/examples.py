@@ -85,6 +85,7 @@ class Checks:
     forbidden: list[str]
     uses: list[str]
     choices: list[str]
+    settings: list[int]  # the positions of arguments such as a penalty or a step size
 
     def recognise(self, outcomes: Sequence[Outcome], *, strictly: bool = False) -> list[Finding]:
         """What the results alone reveal. If `strictly`, only what leaves no doubt of the cause."""
@@ -138,4 +139,4 @@ class Checks:
             KnownMistake(each["message"], [k and Outcome.from_plain(k) for k in each["outcomes"]])
             for each in data["mistakes"]
         ]
-        return cls(examples, mistakes, data["forbidden"], data["uses"], data["choices"])
+        return replace(cls(**data), examples=examples, mistakes=mistakes)

@@ -24,6 +24,11 @@ ORDINARY = "ordinary"  # test_double: 2 points, test_mean: 3, and the written an
 AUTOMATIC_POINTS = {LAB: 6, ORDINARY: 5}
 SECRETS = ["hidden-secret", "scheme-secret", "solution-secret", "4242.125"]
 
+RULES = """
+from lsq_grader.authoring.records import CourseRules
+
+RULES = CourseRules(forbidden_packages={"sklearn": "scikit-learn"})
+"""
 RECORDS = '''
 import numpy as np
 
@@ -121,7 +126,7 @@ def write_source(root, lab, cells, name=None):
 def make_course(root, settings=""):
     """A course with the project's own configuration, followed by the lines in `settings`."""
     (root / "tiny_reference").mkdir(parents=True)
-    (root / "tiny_reference" / "__init__.py").touch()
+    (root / "tiny_reference" / "__init__.py").write_text(RULES)
     (root / "tiny_reference" / f"{LAB}.py").write_text(RECORDS)
     write_source(root, LAB, tiny_lab())
     write_source(root, ORDINARY, ordinary_assignment())
@@ -133,6 +138,12 @@ def configure(root, settings):
     with (root / "nbgrader_config.py").open("a") as file:
         file.write(f"\n{settings}\n")
     return Course.open(root)
+
+
+def decide(course, *rows):
+    """Replace the instructor's decisions with these rows, which lack only their reason."""
+    lines = ["assignment,student,decision,value,reason", *(f"{row},Agreed" for row in rows)]
+    (course.root / "decisions.csv").write_text("\n".join(lines) + "\n")
 
 
 def released(course, lab=LAB):

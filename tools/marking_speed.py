@@ -33,8 +33,9 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.files import digest_of, write_atomically
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import open_gradebook
+from lsq_grader.gradebook.structure import register_assignment
 from lsq_grader.grading.engine import Engine, Graded
-from lsq_grader.grading.whole_class import prepare, save
+from lsq_grader.grading.whole_class import save
 from lsq_grader.release.new_course import init_course
 from lsq_grader.sandbox.launcher import Launcher
 
@@ -65,7 +66,7 @@ def make_class(root: Path, size: int) -> Course:
     schemes, file = read_schemes(course, LAB), f"{LAB}.ipynb"
     with Launcher(course, trusted=True) as launcher, open_gradebook(course) as database:
         engine = Engine(launcher, LAB)
-        prepare(engine)
+        register_assignment(engine.scorer.assignment)
         solved = notebook_bytes(solve(engine.assignment.masters[0]))
         first = None
         for student in (f"simulated-{number:04}" for number in range(size)):

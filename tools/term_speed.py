@@ -14,6 +14,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from lsq_grader.reports.term.outline import OutlineKeeper
+
 import lsq_grader
 import lsq_kit
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes
@@ -22,7 +24,6 @@ from lsq_grader.core.course import Course
 from lsq_grader.gradebook.ledger import LEDGER_FILE, Ledger, collected_folder
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.release.new_course import init_course
-from lsq_grader.reports.term.outline import OutlineKeeper
 from lsq_grader.reports.term.overview import LastExport
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.transfer.collect import collect

@@ -29,7 +29,7 @@ Run the cells from the top. In each exercise, replace `raise \
 NotImplementedError()` with your code, run that cell, and then run the `check` below it.
 
 - Any correct method earns full marks, unless the exercise rules it out. Write the functions \
-yourself with NumPy: scikit-learn and statsmodels are ruled out everywhere.
+yourself{ruled_out}.
 - Return the result with the shape that the docstring gives, and leave the inputs unchanged. \
 Assume that the inputs are valid unless the docstring says what to do when they are not.
 - `check` tries a few small examples, and names the slip where it can. The grader adds others \
@@ -91,7 +91,9 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
     if not all(exercise.is_question for exercise in exercises):
         automatic = sum(exercise.points for exercise in exercises)
         total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
+        packages = " or ".join(exercises[0].rules.forbidden_packages.values())
         text = HOW_IT_WORKS.format(
+            ruled_out=packages and f": no exercise allows {packages}",
             automatic=automatic,
             written=total - automatic,
             seconds=limits.case_seconds,

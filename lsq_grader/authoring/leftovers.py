@@ -9,11 +9,11 @@ from nbgrader import utils
 
 from lsq_grader.authoring.secrets import (
     CONCLUSIVE_LENGTH,
-    MARKER,
     SCHEME_HEADING,
     SUSPICIOUS_LENGTH,
     Secret,
     SecretKind,
+    is_marker,
     secrets_of,
     squeeze,
 )
@@ -52,7 +52,7 @@ def find_exposed(released: NotebookNode, solved: NotebookNode, is_lab: bool) -> 
     for number, (before, cell) in enumerate(pairs, start=1):
         where = f"Cell {number} ({cell.source.strip()[:40]!r})"
         kept_lines = set(before.source.splitlines()) & set(cell.source.splitlines())
-        if markers := sorted(filter(_is_marker, kept_lines)):
+        if markers := sorted(filter(is_marker, kept_lines)):
             return f"{where} has {markers[0].strip()!r}, which hides nothing. Check its spelling."
         if utils.is_solution(cell) and _ends_with_scheme(cell, before):
             return f"{where} would give students a marking scheme. Put it inside the solution."
@@ -62,12 +62,6 @@ def find_exposed(released: NotebookNode, solved: NotebookNode, is_lab: bool) -> 
         if copied := next((secret for secret in secrets if _is_copy(text, secret)), None):
             return f"{where} is a copy of {copied.kind}. Delete that cell."
     return ""
-
-
-def _is_marker(line: str) -> bool:
-    """A comment such as `# begin solution here` only tells students where to write."""
-    marker = MARKER.fullmatch(line)
-    return marker is not None and (marker[2].lower() != "solution" or marker[1].lower() == "end")
 
 
 def _ends_with_scheme(answer: NotebookNode, solved: NotebookNode) -> bool:

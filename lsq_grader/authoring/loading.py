@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lsq_grader.authoring.records import Exercise
+from lsq_grader.authoring.records import CourseRules, Exercise
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import importing_from
@@ -28,12 +28,15 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
             if name is None:
                 return []
             module = importlib.import_module(name)
+            rules = getattr(sys.modules[package], "RULES", CourseRules())
         except Exception as error:
             raise CourseError(f"{names[0]} cannot be imported. Correct it: {error!r}") from error
     records: dict[str, Exercise] = {}
     for value in vars(module).values():
         if isinstance(value, Exercise) and records.setdefault(value.name, value) is not value:
             raise CourseError(f"{value.name} has two records in {name}. Remove one.")
+    for record in records.values():
+        record.rules = rules
     return list(records.values())
 
 

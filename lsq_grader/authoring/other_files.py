@@ -36,7 +36,7 @@ _BACKUPS = ["*~", "*.orig", "*.bak", "*.old", "*.rej", "*.tmp", "*.save", "*.sw[
 # A picture of a solution cannot be searched, so its name has to do.
 _PRIVATE_WORDS = {"solution", "solutions", "soln", "solved", "answer", "answers", "marking"}
 _PRIVATE_WORDS |= {"markscheme", "hidden", "private", "untitled"}
-# And so for what is about students.
+# A file about students is known by its name too.
 _PRIVATE_WORDS |= {"decisions", "feedback", "gradebook", "grades", "marks", "roster", "submissions"}
 # A larger file is data, which would be slow to search for every secret of the course.
 _LARGEST_DOCUMENT = 2 * MEGABYTE

@@ -1,18 +1,18 @@
 """The record of an exercise: the one place where it is declared."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from lsq_grader.core.errors import CourseError
-from lsq_kit.calling import ALWAYS_FORBIDDEN, Outcome, call
+from lsq_kit.calling import Outcome, call
 from lsq_kit.compare import Comparison, Example, find_problem
 from lsq_kit.examples import Checks, KnownMistake
 from lsq_kit.plain import Formula, encode
 
-__all__ = ["Case", "Exercise", "Formula", "question"]
+__all__ = ["Case", "CourseRules", "Exercise", "Formula", "question"]
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
@@ -47,6 +47,17 @@ class Mistake:
     share: float | None = None
 
 
+@dataclass(frozen=True)
+class CourseRules:
+    """What holds for all of a course's exercises. Its package of records states it as `RULES`."""
+
+    # By the name that imports it, what each package is called in the rules that students read.
+    forbidden_packages: Mapping[str, str] = field(default_factory=dict)
+    # How the names of arguments begin that are no settings. A float argument is otherwise taken for
+    # a setting, such as a step size, of which a student may have used another multiple.
+    not_settings: tuple[str, ...] = ()
+
+
 @dataclass
 class Exercise:
     solution: Function
@@ -61,6 +72,7 @@ class Exercise:
     choices: Sequence[str] = ()
     mistakes: list[Mistake] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
+    rules: CourseRules = CourseRules()  # set as the records are loaded
 
     @property
     def name(self) -> str:
@@ -76,7 +88,18 @@ class Exercise:
 
     @property
     def off_limits(self) -> list[str]:
-        return [] if self.is_question else [*self.forbidden, *ALWAYS_FORBIDDEN]
+        packages = [f"{name}.*" for name in self.rules.forbidden_packages]
+        return [] if self.is_question else [*self.forbidden, *packages]
+
+    @property
+    def settings(self) -> list[int]:
+        """The positions of the arguments that steer the method, such as a step size."""
+        names = list(inspect.signature(self.solution).parameters)
+        inputs = (
+            each for case in self.cases for each in enumerate(case.example.inputs[: len(names)])
+        )
+        floats = {position for position, value in inputs if isinstance(value, float)}
+        return sorted(at for at in floats if not names[at].startswith(self.rules.not_settings))
 
     def mistake(
         self, message: str, *, erratic: bool = False, share: float | None = None
@@ -116,7 +139,7 @@ class Exercise:
             for mistake in self.mistakes
         ]
         uses = [function.__name__ for function in self.uses]
-        return Checks(examples, mistakes, self.off_limits, uses, list(self.choices))
+        return Checks(examples, mistakes, self.off_limits, uses, list(self.choices), self.settings)
 
     @property
     def public_checks(self) -> Checks:

@@ -13,20 +13,18 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
+from rapidfuzz import fuzz
 from traitlets.config import Config
 
 from lsq_grader.authoring.unpacking import readings, strings_in, unpacked
 
-# In characters. Less than this is common vocabulary, such as `return result`.
+# How many characters a file must share with a secret. Fewer than the first number are common
+# vocabulary, such as `return result`. The second is no coincidence even in a starter file.
 SUSPICIOUS_LENGTH = 14
-# And this much is no coincidence, even in a starter file on the same subject.
 CONCLUSIVE_LENGTH = 40
 PROSE_PIECE = 24
 
-# A line such as `### BEGIN SOLUTION`, however it is spelt.
-MARKER = re.compile(
-    r"[\W_]*(begin|end)[ _-]*(hidden|solution|mark\w*[ _-]*scheme)\w*[ \w]{0,7}\W*", re.I
-)
+_MARKED_REGIONS = ["solution", "hidden", "hidden tests", "mark scheme", "marking scheme"]
 # Where a model answer ends, and the part for markers begins.
 SCHEME_HEADING = re.compile(
     r"^[#*_ ]*(mark(ing)? scheme|(notes? )?for (the )?markers?|rubric)\b"
@@ -113,6 +111,12 @@ class Secrets:
                 yield SecretKind.HIDDEN_TEST
 
 
+def is_marker(line: str) -> bool:
+    """Is it a line such as `### BEGIN SOLUTION`, even if that is misspelt?"""
+    found = re.fullmatch(r"[\W_]*(?:begin|end)[\W_]*(.{1,20}?)[\W_]*", line.lower())
+    return bool(found and any(fuzz.ratio(found[1], each) >= 85 for each in _MARKED_REGIONS))
+
+
 def squeeze(text: str) -> str:
     return _IGNORED.sub("", text)
 
@@ -141,7 +145,7 @@ def secrets_of(solved: NotebookNode, released: NotebookNode) -> list[Secret]:
 def hidden_text(solved: NotebookNode, released: NotebookNode) -> str:
     shown = set(released.source.splitlines())
     hidden = (line for line in solved.source.splitlines() if line not in shown)
-    return "\n".join(line for line in hidden if not MARKER.fullmatch(line))
+    return "\n".join(line for line in hidden if not is_marker(line))
 
 
 def without_scheme(model_answer: str) -> str:

@@ -1,6 +1,6 @@
-"""One module for each command of `lsq`. A command only joins the other packages.
+"""What the commands share.
 
-Each imports those inside its function, so that `lsq --help` answers at once.
+Each command imports the other packages inside its function, so that `lsq --help` answers at once.
 """
 
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The `lsq` program. Its commands are in `commands/`.
+"""Where the `lsq` program starts.
 
 Exit status: 0 done, 1 done but something needs the instructor, 2 nothing done.
 """

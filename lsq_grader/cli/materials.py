@@ -65,7 +65,7 @@ def _update(folder: Path) -> int:
         say(console, f"These have new handouts: {', '.join(done.changed_labs)}.")
     if left_alone:
         say(console, "To compare with the new versions, `lsq init` another folder.")
-    if not done.taken and not left_alone:
+    if not (done.taken or done.changed_labs or left_alone):
         say(console, "The course is up to date.")
     return 1 if left_alone or done.not_released else 0
 

@@ -1,6 +1,5 @@
 """The commands of the weekly round: `lsq collect`, `grade`, `mark`, `export` and `status`."""
 
-import gc
 import threading
 import webbrowser
 from pathlib import Path
@@ -145,7 +144,6 @@ def status(
     ] = None,
 ) -> None:
     """Show where every assignment stands, and what to run next."""
-    gc.disable()  # the run is short, and makes many objects that all stay in use
     from lsq_grader.core.text import say
     from lsq_grader.reports.term.overview import read_overview
     from lsq_grader.reports.term.progress import describe_confinement, print_progress

@@ -1,6 +1,5 @@
 """A course folder: its configuration, and where things are in it."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -137,18 +136,10 @@ class Course:
 
     def submitters(self, lab: str) -> list[str]:
         """The ids of the students who have a folder for this assignment in `submitted/`."""
-        return list(self.submitted_folders(lab))
-
-    def submitted_folders(self, lab: str) -> dict[str, str]:
-        """By student. They are text, because a Path for each takes too long in a large class."""
-        layout = str(self.submitted(lab, "\0"))
-        before, _, _ = layout.partition("\0")
-        if not Path(before).is_dir():
-            return {}
-        excluded = self.directory.student_id_exclude.split(",")
-        names = {name for name in os.listdir(before) if not name.startswith(".")} - set(excluded)
-        folders = {name: layout.replace("\0", name) for name in sorted(names)}
-        return {name: folder for name, folder in folders.items() if os.path.isdir(folder)}
+        before, _, _ = str(self.submitted(lab, "\0")).partition("\0")
+        names = {path.name for path in Path(before).glob("[!.]*")}
+        names -= set(self.directory.student_id_exclude.split(","))
+        return sorted(name for name in names if self.submitted(lab, name).is_dir())
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """How the work is fitted to the computer."""
 
 import gc
-import importlib.util
 import os
 import sys
 
@@ -21,10 +20,6 @@ def prepare_process() -> None:
     gc.set_threshold(COLLECT_GARBAGE_EVERY)
     # jsonschema imports this if it can, which takes over a second, for a format no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # nbgrader's __init__.py only sets up its Jupyter extensions, and imports all of it to do so.
-    if "nbgrader" not in sys.modules and (spec := importlib.util.find_spec("nbgrader")):
-        package = sys.modules["nbgrader"] = importlib.util.module_from_spec(spec)
-        vars(package)["__version__"] = importlib.import_module("nbgrader._version").__version__
 
 
 def usable_cores() -> int:

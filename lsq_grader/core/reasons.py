@@ -162,6 +162,12 @@ class Attention(BaseModel, frozen=True):
         """The cause is not in the submission, so the next run grades it again."""
         return self.cause in (Cause.NO_PROGRESS, Cause.GRADER_FAILED)
 
+    @property
+    def needs_grading(self) -> bool:
+        """The next `lsq grade` may settle it, with nothing else for the instructor to do."""
+        outdated = (Cause.NOT_GRADED, Cause.ASSIGNMENT_CHANGED, Cause.MARKS_INCOMPLETE)
+        return self.cause in outdated or self.may_pass
+
 
 class NeedsAttention(Exception):
     """One submission cannot be given a score."""

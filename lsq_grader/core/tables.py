@@ -12,11 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import words
-from lsq_grader.core.text import printable
+from lsq_grader.core.text import likeliest_encoding, printable
 from lsq_grader.settings import MEGABYTE
 
 MAX_MEGABYTES = 20
@@ -26,8 +24,6 @@ MAX_COLUMNS = 1000  # of a workbook
 # What Excel saves text as. Korean is left out, since Chinese names would often be taken for it.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp932", "gb18030"]
 ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
-# The commonest wins a close call, such as Spanish ñ against Polish ń.
-ODDS: dict[str | None, float] = {"Windows-1252": 1.25}
 SAVE_AS_CSV = "In a spreadsheet, save it as CSV UTF-8."
 
 
@@ -45,11 +41,7 @@ def read_as_csv(path: Path) -> tuple[str, str]:
     if content.startswith(b"PK\x03\x04"):
         return _workbook_as_csv(path, content), ""
 
-    guesses = chardet.detect_all(
-        content, ignore_threshold=True, max_bytes=len(content), include_encodings=ENCODINGS
-    )
-    likeliest = max(guesses, key=lambda each: each["confidence"] * ODDS.get(each["encoding"], 1))
-    encoding = likeliest["encoding"]
+    encoding = likeliest_encoding(content, ENCODINGS)
     if encoding is None:
         raise CourseError(f"{path} is not a CSV or .xlsx file. {SAVE_AS_CSV}")
     is_certain = content.isascii() or encoding.lower().startswith("utf")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import chardet
 from rich.console import Console
 from rich.text import Text
 
@@ -30,3 +31,8 @@ def print_list(console: Console, title: str, lines: Sequence[str], style: str = 
 
 def label(student: str, name: str) -> str:
     return f"{student} ({name})" if name and name != student else student
+
+
+def likeliest_encoding(content: bytes, among: list[str]) -> str | None:
+    """None if the bytes are no text in any of these encodings."""
+    return chardet.detect(content, max_bytes=len(content), include_encodings=among)["encoding"]

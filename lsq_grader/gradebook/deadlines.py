@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from functools import partial
-from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from traitlets import Dict, Float, Unicode
@@ -36,18 +35,19 @@ class Deadlines(Configurable):
     percent_per_day = Float(
         0, min=0, max=100, help="Taken off the earned score for each day begun."
     ).tag(config=True)
-    extensions = Dict(Dict(), help="Assignment -> student -> that student's due time.").tag(
-        config=True
-    )
-    handed_in = Dict(Dict(), help="Assignment -> student -> when the work arrived.").tag(
-        config=True
-    )
 
     @classmethod
     def of(cls, course: Course) -> "Deadlines":
         for section in get_close_matches("Deadlines", list(course.config), cutoff=0.8):
             if section != "Deadlines" and course.config[section]:
                 raise CourseError(f"{CONFIG_FILE} sets c.{section}. Spell it c.Deadlines.")
+        for setting, decision in [("extensions", "extension"), ("handed_in", "handed in")]:
+            if setting in course.config.Deadlines:
+                raise CourseError(
+                    f"Remove c.Deadlines.{setting} from {CONFIG_FILE}, and put each of its times "
+                    f"into {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}, as in: "
+                    f"lab01,4821,{decision},2027-01-25T17:00,Agreed by email"
+                )
         return course.read_settings(cls)
 
     @property
@@ -57,11 +57,8 @@ class Deadlines(Configurable):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise _wrong("timezone", f"{self.timezone!r} is unknown. Set {SET_TIMEZONE}") from None
 
-    def by_lab(self, course: Course, setting: str) -> dict[str, Any]:
-        return course.by_lab(getattr(self, setting), f"c.Deadlines.{setting}")
-
     def due_times(self, course: Course) -> dict[str, datetime]:
-        written = self.by_lab(course, "due").items()
+        written = course.by_lab(self.due, "c.Deadlines.due").items()
         wrong = partial(_wrong, "due")
         return {lab: self.read_time(time, wrong) for lab, time in written if time is not None}
 
@@ -101,18 +98,17 @@ class LatePolicy:
     """One assignment's deadlines. Its times are UTC without a zone, as in nbgrader."""
 
     def __init__(self, course: Course, lab: str) -> None:
-        self._course, self._lab = course, lab
+        self._lab = lab
         self._settings = Deadlines.of(course)
         self._zone = self._settings.zone
         self._plugin = LatePlugin.of(course)
         if self._plugin and self._settings.percent_per_day:
             raise _wrong("percent_per_day", f"{self._plugin.setting} is a penalty too. Keep one")
         self._ledger = Ledger.load(course, lab)
-        self._class_list = ClassList(course, lab, self._ledger)
-        self.decisions = Decisions(course, lab, self._class_list)
+        self.decisions = Decisions(course, lab, ClassList(course, lab, self._ledger))
         self.due = self._settings.due_times(course).get(lab)
-        self.extensions = self._times_by_student("extensions", DecisionKind.EXTENSION)
-        self.handed_in = self._times_by_student("handed_in", DecisionKind.HANDED_IN)
+        self.extensions = self._times_by_student(DecisionKind.EXTENSION)
+        self.handed_in = self._times_by_student(DecisionKind.HANDED_IN)
 
     @property
     def penalises(self) -> bool:
@@ -199,24 +195,12 @@ class LatePolicy:
             return None, Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)
         return None, None
 
-    def _times_by_student(self, setting: str, kind: DecisionKind) -> dict[str, datetime]:
-        """From the configuration and from the decisions."""
-        in_config = self._settings.by_lab(self._course, setting).get(self._lab) or {}
-        written: list[tuple[object, object, Callable[[str], CourseError]]] = [
-            *((who, time, partial(_wrong, setting)) for who, time in in_config.items()),
-            *((who, row.value, row.error) for who, row in self.decisions.about[kind].items()),
-        ]
-        times: dict[str, datetime] = {}
-        for who, text, error in written:
-            try:
-                student = self._class_list.find(str(who))
-            except ValueError as problem:
-                raise error(f"{who!r} {problem}") from None
-            time = self._settings.read_time(text, error)
-            if times.setdefault(student, time) != time:
-                raise error(f"c.Deadlines.{setting} already has another time for {student}")
-            if kind is DecisionKind.EXTENSION and self.due and time < self.due:
-                raise error(f"the time for {student} is before {self._lab} is due")
+    def _times_by_student(self, kind: DecisionKind) -> dict[str, datetime]:
+        times = {}
+        for student, decision in self.decisions.about[kind].items():
+            times[student] = self._settings.read_time(decision.value, decision.error)
+            if kind is DecisionKind.EXTENSION and self.due and times[student] < self.due:
+                raise decision.error(f"the time for {student} is before {self._lab} is due")
         return times
 
 

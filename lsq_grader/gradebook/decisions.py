@@ -122,7 +122,9 @@ def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
         cells = {name: row[column] for name, column in columns.items()}
         kind = _SPELLINGS.get(heading_key(written := cells.pop("decision")))
         if kind is None:
-            raise table.error(row, f"{written!r} is no decision. Choose from: {', '.join(DecisionKind)}.")
+            raise table.error(
+                row, f"{written!r} is no decision. Choose from: {', '.join(DecisionKind)}."
+            )
         for name, cell in cells.items():
             if bool(cell) != (name in _FILLED_IN[kind]):
                 problem = f"takes no {name}" if cell else f"needs the {name} filled in"

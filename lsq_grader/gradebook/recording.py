@@ -38,8 +38,6 @@ def store_penalties(course: Course, lab: str, standings: Mapping[str, Standing])
             .join(api.Assignment, Submission.assignment_id == api.Assignment.id)
             .filter(api.Assignment.name == lab)
         )
-        if len(standings) == 1:
-            copies = copies.filter(Submission.student_id.in_(standings))
         for copy, student, notebook in copies.all():
             standing = standings.get(student)
             if standing and standing.result:

@@ -9,14 +9,18 @@ from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.digest import checks_digest
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Attention, Cause, NeedsAttention
 from lsq_grader.core.results import Result
 from lsq_grader.core.submission import Submission, exchange_files, read_handed_in
-from lsq_grader.grading.digest import grader_digest
+from lsq_grader.grading.graded_notebook import autograded_notebook
 from lsq_grader.grading.score.scorer import Scorer
-from lsq_grader.reports.feedback.autograded import autograded_notebook
 from lsq_grader.reports.html.images import pictures
 from lsq_grader.sandbox.launcher import Launcher
+
+# Raise this in a release whose grader could give the same work another result. Every class is then
+# graded again. Rewording a message or a page needs no such step.
+SCORING_VERSION = 3
 
 
 def grade_submission(course_folder: str | Path, lab: str, handed_in: str | Path) -> Result:
@@ -78,3 +82,17 @@ class Engine:
             graded.files |= pictures(self.assignment.files)  # which Formgrader looks for here
             graded.files |= exchange_files(submission.files, submission.digest, self.checks)
         return graded
+
+
+def grader_digest(assignment: Assignment) -> str:
+    """A fingerprint of the grader and its settings. When it changes, the class is graded again."""
+    course = assignment.course
+    settings = [
+        {name: getattr(section, name) for name in section.trait_names(config=True)}
+        for section in (course.settings, course.limits)
+    ]
+    cells = (cell for master in assignment.masters for cell in master.graded.cells)
+    skipped = [course.nbgrader.skip_tag in cell.metadata.get("tags", []) for cell in cells]
+    return digest_of(
+        SCORING_VERSION, settings, course.nbgrader.fingerprint(assignment.name), skipped
+    )

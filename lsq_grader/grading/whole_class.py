@@ -5,10 +5,11 @@ order that makes an interrupted run safe: the notebook, then the gradebook, then
 """
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from nbgrader import api
@@ -22,13 +23,16 @@ from lsq_grader.core.standing import Standing
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import open_gradebook, read_results
 from lsq_grader.gradebook.deadlines import LatePolicy
-from lsq_grader.gradebook.marks import follow_rubrics
-from lsq_grader.gradebook.recording import store_penalties, store_result
+from lsq_grader.gradebook.recording import store_result
 from lsq_grader.gradebook.structure import register_assignment
 from lsq_grader.grading.engine import Engine, Graded
-from lsq_grader.reports.feedback.refresh import prepare_pages, refresh_pages
-from lsq_grader.reports.term.outline import OutlineKeeper
+from lsq_grader.reports.feedback.publish import prepare_pages
+from lsq_grader.reports.refresh import refresh_from_marks
 from lsq_grader.sandbox.launcher import Launcher
+
+# Enough to keep the other cores busy while one slow submission is awaited, and few enough that
+# memory does not grow with the class.
+AHEAD_PER_JOB = 16
 
 
 @dataclass
@@ -47,10 +51,7 @@ def grade_class(
     *,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> ClassRun:
-    """Grade every submission whose files, checks or settings have changed since the last run.
-
-    This closes the launcher.
-    """
+    """Grade every submission whose files, checks or settings have changed since the last run."""
     course = launcher.course
     students = course.submitters(lab)
     if not students:
@@ -60,37 +61,50 @@ def grade_class(
         )
     LatePolicy(course, lab)  # a wrong deadline is better reported before the work than after it
     changes = {}
-    with (
-        course.lock(),
-        ThreadPoolExecutor(jobs) as threads,
-        launcher,  # closed before the threads, so that Ctrl-C need not wait for students' code
-        open_gradebook(course) as database,
-    ):
-        outline = OutlineKeeper(course, lab)
+    with course.lock(), open_gradebook(course) as database:
         engine = Engine(launcher, lab)
         if not course.nbgrader.creates_students:
             _refuse_unknown(database, students)
         pending = _outdated(engine, database, students)
+        notices = []
         if pending:
             progress(0, len(pending))
-            threads.submit(prepare_pages, engine.assignment)  # while only one notebook runs
-            prepare(engine)
-        finished = _side_by_side(threads, engine, pending, jobs)
-        for done, (student, graded) in enumerate(finished, start=1):
-            if changed := save(engine, database, student, graded):
-                changes[student] = changed
-            progress(done, len(pending))
-        rubric_changes = follow_rubrics(course, lab)
-        everyone = outline.standings(engine.checks)
-        store_penalties(course, lab, everyone)
-        report = refresh_pages(course, lab, everyone.values())
-        notices = [*(engine.scorer.notices if pending else []), *rubric_changes]
-        return ClassRun(everyone, pending, changes, report, notices)
+            with closing(GradingQueue(engine, pending, jobs)) as queue:
+                for done, student in enumerate(pending, start=1):
+                    changes[student] = save(engine, database, student, queue.take(student))
+                    progress(done, len(pending))
+            notices = engine.scorer.notices
+        refreshed = refresh_from_marks(course, lab, engine.checks)
+    notices = [*notices, *refreshed.rubric_changes]
+    changes = {student: changed for student, changed in changes.items() if changed}
+    return ClassRun(refreshed.standings, pending, changes, course.report(lab), notices)
 
 
-def prepare(engine: Engine) -> None:
-    """Grade the solved notebook. Only if it passes does the gradebook learn of the assignment."""
-    register_assignment(engine.scorer.assignment)
+class GradingQueue:
+    """Grades on every core, a little ahead of a caller who takes the results one at a time."""
+
+    def __init__(self, engine: Engine, students: Iterable[str], jobs: int) -> None:
+        """`students` are in the order in which they will be taken."""
+        self.engine, self._waiting, self._most_ahead = engine, deque(students), AHEAD_PER_JOB * jobs
+        self._threads = ThreadPoolExecutor(jobs)
+        self._started: dict[str, Future[Graded]] = {}
+        self._threads.submit(prepare_pages, engine.assignment)
+        # The solved notebook is graded here. Only if it passes does the gradebook learn of it.
+        register_assignment(engine.scorer.assignment)
+
+    def take(self, student: str) -> Graded:
+        while self._waiting and len(self._started) < self._most_ahead:
+            following = self._waiting.popleft()
+            self._started[following] = self._threads.submit(self._grade, following)
+        started = self._started.pop(student, None)
+        return started.result() if started else self._grade(student)
+
+    def close(self) -> None:
+        """This does not wait, so that Ctrl-C need not wait for students' code."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _grade(self, student: str) -> Graded:
+        return self.engine.grade(read_submission(self.engine.course, self.engine.lab, student))
 
 
 def save(engine: Engine, database: Session, student: str, graded: Graded) -> list[str]:
@@ -132,22 +146,3 @@ def _is_current(engine: Engine, student: str, result: Result) -> bool:
     if not all((folder / name).is_file() for name in graded_notebooks):
         return False
     return result.content == read_submission(engine.course, engine.lab, student).digest
-
-
-def _side_by_side(
-    threads: ThreadPoolExecutor, engine: Engine, students: Iterable[str], jobs: int
-) -> Iterator[tuple[str, Graded]]:
-    """Few are under way at once, so memory does not grow with the class."""
-
-    def grade(student: str) -> tuple[str, Graded]:
-        return student, engine.grade(read_submission(engine.course, engine.lab, student))
-
-    waiting = iter(students)
-    running: set[Future[tuple[str, Graded]]] = set()
-    while True:
-        for student in islice(waiting, 2 * jobs - len(running)):
-            running.add(threads.submit(grade, student))
-        if not running:
-            return
-        finished, running = wait(running, return_when=FIRST_COMPLETED)
-        yield from (future.result() for future in finished)

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from lsq_grader.grading.repair.slots import Role
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.reports.feedback.view import ShownCell
 
 MOST_EVIDENCE = 2  # cells

@@ -4,12 +4,10 @@ from rich.console import Console
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.text import print_list, say
-from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.packets import Imported
 from lsq_grader.marking.saving import SaveStatus
-from lsq_grader.reports.feedback.refresh import refresh_pages
-from lsq_grader.reports.term.outline import OutlineKeeper
+from lsq_grader.reports.refresh import refresh_from_marks
 
 
 def print_imported(imported: Imported, console: Console) -> None:
@@ -26,10 +24,10 @@ def finish(desk: Desk, console: Console) -> None:
         say(console, f"{each['title']}: {each['marked']} of {each['total']} marked.")
     try:
         with course.lock():
-            everyone = OutlineKeeper(course, lab).standings()
-            store_penalties(course, lab, everyone)
-            report = refresh_pages(course, lab, everyone.values())
+            refresh_from_marks(course, lab)
     except CourseError as error:
         say(console, f"The marks are stored, but the feedback was not rewritten. {error}")
     else:
-        say(console, f"The feedback is up to date, and so is the class report: {report}")
+        say(
+            console, f"The feedback is up to date, and so is the class report: {course.report(lab)}"
+        )

@@ -1,6 +1,8 @@
 """What there is to mark in an assignment: each question, with the class's answers to it."""
 
+import re
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
@@ -108,15 +110,13 @@ def _add_answers(
 def similar_together(question: QuestionToMark) -> list[Answer]:
     """Blank answers come last. No order depends on the students' names."""
     from scipy.cluster.hierarchy import leaves_list, linkage
-    from scipy.spatial.distance import squareform
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.metrics.pairwise import cosine_distances
 
     answers = sorted(question.answers.values(), key=lambda answer: (answer.same, answer.handle))
     texts = list(dict.fromkeys(answer.text for answer in answers))
     if len(texts) > 2:
-        words = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True).fit_transform(texts)
-        distances = squareform(cosine_distances(words), checks=False)
+        words = [set(re.findall(r"\w+|\S", text.lower())) for text in texts]
+        # 0 for two answers with the same words, and 1 for two with none in common.
+        distances = [1 - 2 * len(a & b) / (len(a) + len(b) or 1) for a, b in combinations(words, 2)]
         texts = [texts[at] for at in leaves_list(linkage(distances, "average"))]
     rank = {text: at for at, text in enumerate(texts)}
     return sorted(answers, key=lambda answer: (answer.is_blank, rank[answer.text]))

@@ -16,6 +16,7 @@ from lsq_grader.core.rubric import Item
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.submission import EXCHANGE_FILES
 from lsq_grader.core.wording import referral_text, stop_text
+from lsq_grader.reports.feedback.publish import feedback_paths
 from lsq_grader.reports.feedback.verdict import Verdict, verdicts_of
 from lsq_grader.reports.html.formulas import finished_page
 from lsq_grader.reports.html.pages import render
@@ -73,11 +74,8 @@ def write_report(course: Course, lab: str, standings: Collection[Standing]) -> P
 
     def file_of(standing: Standing) -> str:
         """Their feedback page, or else what they handed in, within the course folder."""
-        if standing.result:
-            notebook = next(iter(standing.result.notebooks))
-            files = [course.feedback(lab, standing.student) / f"{notebook}.html"]
-        else:
-            files = _documents(course.submitted(lab, standing.holder))
+        pages = feedback_paths(course, lab, standing)
+        files = pages or _documents(course.submitted(lab, standing.holder))
         return os.path.relpath(files[0], course.root) if files else ""
 
     def link_to(path: str) -> str:

@@ -156,7 +156,6 @@ class CellEnded:
     has_undrawn_figures: bool = False
     findings: list[Found] = field(default_factory=list)
     changed_after_error: list[str] = field(default_factory=list)  # Jupyter would have left these
-    postponing_failed: bool = False
 
 
 @dataclass(frozen=True)
@@ -222,7 +221,6 @@ class RunCell:
     origin: Origin
     whole: bool  # as one statement, so that an error ends the cell
     drawing: Drawing = Drawing.ALL
-    postpones_plotting: bool = False
     skipped: tuple[int, ...] = ()  # the steps that an earlier process was stopped in
 
 

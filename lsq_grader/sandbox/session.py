@@ -81,7 +81,6 @@ class Session:
         self._journal: list[_Succeeded] = []
         self._seconds_spent = 0.0
         self._restarts = 0
-        self._postpones_plotting = True  # until a postponed call fails
         self._known_figures: Sequence[KnownFigure] = ()
         self._answers: InquiryHandlers = {Sketch: self._recognise}
         self._incidents: set[Incident] = set()
@@ -122,13 +121,8 @@ class Session:
         start = self.seconds_used
 
         whole = whole or origin is Origin.TEST
-        request = RunCell(source, origin, whole, drawing, self._postpones_plotting)
+        request = RunCell(source, origin, whole, drawing)
         ended, run.stop = self._run_to_the_end(request, seconds)
-        if ended.postponing_failed and self._postpones_plotting:
-            del self._journal[-1]
-            self._end_process()
-            self._postpones_plotting, self._incidents = False, set()
-            return self.run_cell(source, seconds, origin=origin, whole=whole, drawing=drawing)
 
         run.outputs = self._filter([self._with_picture(output) for output in ended.outputs])
         pictures = [output for output in ended.outputs if isinstance(output, Picture)]

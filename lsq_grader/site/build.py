@@ -22,6 +22,7 @@ _EXTRA = [
     "myst_nb",
     "pagefind_bin",
     "pylatexenc",
+    "sklearn",
     "sphinx",
     "sphinx-mathjax-offline",
     "sphinx_revealjs",

@@ -117,7 +117,10 @@ class Search:
         return []
 
     def other_inputs(self, *, alone: bool) -> list[Finding]:
-        """Is it right for floats, or for another alpha or step? If not `alone`, but for a slip."""
+        """Is it right for floats, or for a multiple of a setting such as the step size?
+
+        With `alone`, that change has to make it right. Without, it has to leave one plain slip.
+        """
         matches = []
         for finding, changed in self._changed_examples():
             value = self._first_value(changed(self.examples[self.first]))
@@ -141,7 +144,10 @@ class Search:
         if as_floats(first).inputs != first.inputs:
             yield Finding(Slip.INTEGER_INPUT), as_floats
         for position, name in enumerate(self.arguments[: len(first.inputs)]):
-            for factor in factors(first) if is_setting(name, first.inputs[position]) else []:
+            is_setting = position in self.checks.settings and isinstance(
+                first.inputs[position], float
+            )
+            for factor in factors(first) if is_setting else []:
                 finding = Finding(Slip.CONVENTION, f"`{name}` were {factor} times what it is")
                 yield finding, partial(scaled, position=position, factor=factor, power=-1)
 
@@ -225,11 +231,6 @@ def _merged(places: list[Finding]) -> Finding:
     lines = dict.fromkeys(line for each in places for line in each.lines)
     joint = " or " if places[0].slip is Slip.NUMBER else "` or `"
     return Finding(places[0].slip, joint.join(list(subjects)[:3]), tuple(lines)[:3])
-
-
-def is_setting(name: str, value: Any) -> bool:
-    """A single number that steers the method, such as a penalty or a step size."""
-    return isinstance(value, float) and not name.startswith(("theta", "start"))
 
 
 def scaled(example: Example, position: int, factor: str, power: int = 1) -> Example:

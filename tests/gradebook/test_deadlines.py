@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 import pytest
+from classroom import decide
 from downloads import CANVAS, LAB, MOODLE, PLAIN, empty_course, write, zipped
 
 from lsq_grader.core.errors import CourseError
@@ -18,7 +19,12 @@ MOODLE_FILE = "Simulated 02_582_assignsubmission_file/a.ipynb"
 
 @pytest.fixture
 def policy(tmp_path):
-    return lambda *settings: LatePolicy(empty_course(tmp_path / "course", *settings), LAB)
+    def policy(*settings, decisions=()):
+        course = empty_course(tmp_path / "course", *settings)
+        decide(course, *decisions)
+        return LatePolicy(course, LAB)
+
+    return policy
 
 
 @pytest.fixture
@@ -55,11 +61,14 @@ def test_summer_time_and_offsets(policy):
 
 
 def test_an_extension_is_one_students(policy):
-    late = policy(
-        ZONE, DUE, PENALTY, 'c.Deadlines.extensions = {"lab01": {"s1": "2027-01-25 17:00"}}'
-    )
+    late = policy(ZONE, DUE, PENALTY, decisions=["lab01,s1,extension,2027-01-25 17:00"])
     arrived = DUE_UTC + timedelta(days=3)
     assert [late.lateness(who, arrived).fraction for who in ("s1", "s2")] == [0, 0.3]
+
+
+def test_an_extension_cannot_shorten_the_time(policy):
+    with pytest.raises(CourseError, match="before lab01.* is due"):
+        policy(ZONE, DUE, decisions=["lab01,s1,extension,2026-01-25 17:00"])
 
 
 def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
@@ -76,7 +85,8 @@ def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
         ("c.Deadline.percent_per_day = 10", "Spell it c.Deadlines"),
         ("c.Deadlines.percent_per_day = 110", "wrong setting"),
         ("c.Deadlines.grace_minutes = 'ten'", "wrong setting"),
-        ("c.Deadlines.extensions = {'lab01': '2027-01-25 17:00'}", "wrong setting"),
+        ("c.Deadlines.extensions = {'lab01': {}}", "decisions.csv.*lab01,4821,extension,"),
+        ("c.Deadlines.handed_in = {'lab01': {}}", "decisions.csv.*lab01,4821,handed in,"),
         ("c.Deadlines.timezone = 'Chicago'", "'Chicago' is unknown"),
         ("c.Deadlines.timezone = ''", "has no time zone"),
         (DUE.replace("lab01", "lab09"), "not an assignment"),
@@ -85,7 +95,6 @@ def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
         (DUE.replace("2027-01-22", "1/2/2027"), "day or the month first"),
         (DUE.replace("17:00", "17:00 IST"), "abbreviates"),
         (DUE.replace("01-22 17:00", "11-07 01:30"), "clocks change"),
-        ("c.Deadlines.extensions = {'lab01': {'s1': '2026-01-25 17:00'}}", "before"),
     ],
 )
 def test_a_bad_setting_is_named_in_one_line(policy, setting, message):
@@ -103,8 +112,8 @@ def test_canvas_late_work_is_asked_about_and_not_penalised(hand_in, policy):
     unknown = policy(ZONE, DUE, PENALTY).lateness("4822", None)
     assert unknown.fraction == 0
     assert "4822,handed in" in unknown.question
-    answer = 'c.Deadlines.handed_in = {"lab01": {"4822": "2027-01-23 18:00"}}'
-    assert policy(ZONE, DUE, PENALTY, answer).lateness("4822", None).fraction == 0.2
+    answer = ["lab01,4822,handed in,2027-01-23 18:00"]
+    assert policy(ZONE, DUE, PENALTY, decisions=answer).lateness("4822", None).fraction == 0.2
 
 
 def test_a_time_from_the_exchange_outranks_the_old_late_marker(hand_in, policy):
@@ -112,13 +121,13 @@ def test_a_time_from_the_exchange_outranks_the_old_late_marker(hand_in, policy):
     assert policy(ZONE, DUE, PENALTY).lateness("4822", DUE_UTC) == Lateness()
 
 
-def test_students_in_settings_are_checked_against_the_roster(hand_in, policy):
+def test_students_in_decisions_are_checked_against_the_roster(hand_in, policy):
     hand_in(CANVAS_FILES, CANVAS)
-    extension = "c.Deadlines.extensions = {'lab01': {%r: '2027-01-25 17:00'}}"
+    extension = "lab01,%s,extension,2027-01-25 17:00"
     for spelling in (4822, "sim2", "Simulated 02"):
-        assert list(policy(ZONE, extension % spelling).extensions) == ["4822"]
-    with pytest.raises(CourseError, match="4282 is not on the roster"):
-        policy(ZONE, extension % 4282)
+        assert list(policy(ZONE, decisions=[extension % spelling]).extensions) == ["4822"]
+    with pytest.raises(CourseError, match="'4282' is not on the roster"):
+        policy(ZONE, decisions=[extension % 4282])
 
 
 def test_moodles_time_waits_for_a_zone_and_needs_no_second_collection(hand_in, policy):

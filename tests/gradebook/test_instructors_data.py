@@ -20,6 +20,7 @@ from classroom import (
     SCRIPTS,
     cell,
     configure,
+    decide,
     feedback,
     grade,
     graded_cell,
@@ -125,7 +126,7 @@ def test_a_late_penalty_follows_marks_and_extensions(course):
     grade(course)  # which stores the penalty for nbgrader's own views
     with Gradebook(course.directory.db_url) as gradebook:
         assert gradebook.find_submission(LAB, "s1").late_submission_penalty == pytest.approx(0.8)
-    course = configure(course.root, "c.Deadlines.extensions = {'lab': {'s1': '2027-01-24 09:00'}}")
+    decide(course, "lab,s1,extension,2027-01-24 09:00")
     assert scores(course)["s1"] == (8, "graded")
 
 

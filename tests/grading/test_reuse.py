@@ -17,7 +17,6 @@ from lsq_grader.core.submission import Submission
 from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.sandbox.protocol import Origin
 from lsq_grader.sandbox.session import Session
 from tools.benchmark.classes import ORDINARY, ordinary_course
 
@@ -30,8 +29,6 @@ def work(): pass
 """
 FIGURE = "plt.plot(year, y)\nwork()\nplt.title('y')\nplt.show()"
 MARKED = "a25vd24h"  # in place of the known picture, so that a test can see when it is used
-# A provided cell's calls are postponed. A student's own figure is built, and then looked at.
-BOTH_WAYS = pytest.mark.parametrize("origin", [Origin.GIVEN, Origin.STUDENT], ids=["given", "own"])
 CHANGES = {
     "a value": (FIGURE, "y[1] *= 1.001"),
     "a missing value": (FIGURE, "y[0] = np.nan"),
@@ -51,21 +48,6 @@ CHANGES = {
         "y[1] += 1e-6",
     ),
 }
-# Each has to come out as it does when nothing is postponed.
-CELLS = {
-    "an array that changes afterwards": "plt.plot(y)\ny *= -1\nplt.plot(y);",
-    "the axes, in between": "plt.plot(y)\nplt.gca().plot(-y)\nplt.plot(2 * y);",
-    "a second figure": "plt.plot(y)\nplt.figure()\nplt.plot(-y);",
-    "a style that is set later": "plt.plot(y)\nplt.rc('lines', lw=9)\nplt.plot(-y);",
-    "a closed figure": "plt.plot(y)\nplt.close()\nprint(plt.get_fignums())",
-    "a look at the figure": "plt.plot(y)\nprint(plt.get_fignums(), plt.ylim())",
-    "an error": "plt.plot(y)\nplt.plot(y, [1])\nprint('next')\nplt.title('y')\nplt.show()",
-    "an error in a loop": "for n in 3, 2, 3:\n    plt.plot(y, y[:n])\n    print(n)",
-    "the last line's value": "plt.plot(y)\nplt.title('y')",
-    "an error that is caught": "try:\n    plt.plot(y, [1])\nexcept ValueError:\n    print('no')",
-    "an argument that is no plain data": "plt.plot(y)\nplt.legend(iter('a'));",
-    "another object's method": "class A:\n    text = print\nA.text('a')\nplt.plot(y);",
-}
 
 
 @pytest.fixture(scope="module")
@@ -74,55 +56,40 @@ def launcher():
         yield launcher
 
 
-def run(launcher, figure, origin, before="", known=()):
+def run(launcher, figure, before="", known=()):
     with Session(launcher, {}, 60) as session:
         session.begin_notebook([], [], known)
         session.run_cell(SETUP + before, 30)
-        return session.run_cell(figure, 30, origin=origin)
+        return session.run_cell(figure, 30)
 
 
-def picture_after(launcher, figure, origin, change):
-    ((sketch, _),) = run(launcher, figure, origin).drawn
-    (output,) = run(launcher, figure, origin, change, [KnownFigure(sketch, MARKED)]).outputs
+def picture_after(launcher, figure, change):
+    ((sketch, _),) = run(launcher, figure).drawn
+    (output,) = run(launcher, figure, change, [KnownFigure(sketch, MARKED)]).outputs
     return output.data["image/png"]
 
 
-@BOTH_WAYS
 @pytest.mark.parametrize("change", ["y *= 1 + np.array([1e-7, 0, -1e-7])", "y = y.tolist()"])
-def test_rounding_errors_and_lists_make_the_same_figure(launcher, origin, change):
-    assert picture_after(launcher, FIGURE, origin, change) == MARKED
+def test_rounding_errors_and_lists_make_the_same_figure(launcher, change):
+    assert picture_after(launcher, FIGURE, change) == MARKED
 
 
-@BOTH_WAYS
 @pytest.mark.parametrize(("figure", "change"), CHANGES.values(), ids=CHANGES)
-def test_any_other_figure_is_drawn(launcher, origin, figure, change):
-    assert picture_after(launcher, figure, origin, change).startswith("iVBOR")
+def test_any_other_figure_is_drawn(launcher, figure, change):
+    assert picture_after(launcher, figure, change).startswith("iVBOR")
 
 
 def test_a_figure_that_holds_the_notebooks_code_is_always_drawn(launcher):
     figure = "plt.gca().xaxis.set_major_formatter(label)"
-    cell = run(launcher, figure, Origin.GIVEN, "def label(x, _): return 'a'")
+    cell = run(launcher, figure, "def label(x, _): return 'a'")
     assert cell.outputs and not cell.drawn
 
 
-@pytest.mark.parametrize("cell", CELLS.values(), ids=CELLS)
-def test_postponing_changes_no_output(launcher, cell):
-    outputs = run(launcher, cell, Origin.GIVEN).outputs
-    assert outputs and outputs == run(launcher, cell, Origin.STUDENT).outputs
-
-
-def test_a_cell_whose_postponed_call_fails_takes_effect_once(launcher):
-    with Session(launcher, {}, 60) as session:
-        session.run_cell(f"{SETUP}runs = []", 30)
-        assert session.run_cell("runs.append(1)\nplt.plot(y, [1]);", 30, origin=Origin.GIVEN).error
-        assert session.run_cell("print(runs)", 30).outputs[0].text == "[1]\n"
-
-
 def test_a_process_cannot_claim_a_picture_that_it_has_not_made(launcher):
-    ((sketch, _),) = run(launcher, FIGURE, Origin.GIVEN).drawn
+    ((sketch, _),) = run(launcher, FIGURE).drawn
     claim = f"import sys; sys.stdout._recognise = lambda _: {sketch.structure!r}"
     known = [KnownFigure(sketch, MARKED)]
-    assert not run(launcher, "plt.plot([1]);", Origin.GIVEN, claim, known).outputs
+    assert not run(launcher, "plt.plot([1]);", claim, known).outputs
 
 
 def pixels(output):
@@ -137,9 +104,9 @@ def with_and_without_reuse(scorer, submissions):
         return scorer.score(master, scorer.repairer.repair(submission)[master.name])
 
     reusing, reused = list(map(score, submissions)), 0
-    shared = scorer.allowances[master.name]
+    shared = scorer.baselines[master.name]
     for first, submission in zip(reusing, submissions, strict=True):
-        scorer.allowances[master.name] = replace(
+        scorer.baselines[master.name] = replace(
             shared, known_figures=(), solved_outputs={}, stand_in_results={}
         )
         second = score(submission)
@@ -151,7 +118,7 @@ def with_and_without_reuse(scorer, submissions):
                     reused += not one.drawn
                 else:
                     assert shown == drawn
-    scorer.allowances[master.name] = shared
+    scorer.baselines[master.name] = shared
     return reused
 
 
@@ -170,17 +137,13 @@ def test_a_lab_gives_the_same_points_text_and_pictures_with_nothing_reused(launc
         answers["residuals"] = mistake.function
         submissions.append(Submission({"lab.ipynb": notebook_bytes(solve(master, answers))}))
     assert with_and_without_reuse(scorer, submissions) >= 6
-    assert scorer.allowances[master.name].stand_in_results
 
 
-def test_an_ordinary_assignment_gives_the_same_with_nothing_reused(tmp_path, monkeypatch):
+def test_an_ordinary_assignment_gives_the_same_with_nothing_reused(tmp_path):
     course = ordinary_course(tmp_path, 0)
     with Launcher(course, trusted=True) as launcher:
         scorer = Scorer(Assignment(course, ORDINARY), launcher)
         right = notebook_bytes(scorer.assignment.masters[0].solved)
         wrong = right.replace(b"return X @ theta", b"return X @ theta / 2")
         submissions = [Submission({f"{ORDINARY}.ipynb": each}) for each in (right, wrong)]
-        started, start = [], launcher.start
-        monkeypatch.setattr(launcher, "start", lambda files: started.append(1) or start(files))
         assert with_and_without_reuse(scorer, submissions) == 4
-    assert len(started) == 7  # only the right notebook, with reuse, needs no second run

@@ -14,7 +14,6 @@ from classroom import (
     submit,
     tiny_lab,
     write_source,
-    written,
 )
 from nbformat.v4 import new_output
 
@@ -110,7 +109,6 @@ def test_files_that_were_only_run_saved_or_released_are_updated(course):
     notebook.cells[0].metadata.update(tags=[], editable=True, slideshow={"slide_type": ""})
     nbformat.write(notebook, course.root / NOTEBOOK)
     edit(course, NOTES, b"\n", b"\r\n")
-    submit(course, "s1", solved(course))
 
     update = update_course(course, later)
     assert set(update.taken) == {NOTEBOOK, RECORD, OTHER_RECORD, NOTES, "teaching/new.md"}
@@ -140,14 +138,21 @@ def test_a_shared_helper_does_not_change_under_a_lab_that_is_held_back(course):
     assert update.changed_labs == []
 
 
-def test_a_lab_with_submissions_keeps_its_questions(course, tmp_path_factory):
-    later, scratch = later_version(course), tmp_path_factory.mktemp("later")
-    write_source(scratch, LAB, [*tiny_lab(), written("more", 1)])
-    later[NOTEBOOK] = (scratch / NOTEBOOK).read_bytes()
+def test_a_lab_with_submissions_stays_as_it_is(course):
+    later = later_version(course)
     submit(course, "s1", solved(course))
     update = update_course(course, later)
     assert set(update.left_alone) == {NOTEBOOK, RECORD}
     assert "has submissions" in update.left_alone[RECORD]
+    assert update.changed_labs == ["other"]
+
+
+def test_an_update_that_was_killed_is_finished_by_the_next(course):
+    later = later_version(course)
+    write_release(Assignment(course, LAB))
+    write_files(course.root, later)
+    assert update_course(course, later).changed_labs == [LAB, "other"]
+    assert "Take away." in (course.release(LAB) / f"{LAB}.ipynb").read_text()
 
 
 def test_a_folder_without_a_record_is_taken_for_one_of_the_first_version(course):

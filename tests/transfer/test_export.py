@@ -8,7 +8,7 @@ import shutil
 import classroom
 import nbformat
 import pytest
-from classroom import LAB, configure, mark, submit
+from classroom import LAB, configure, decide, mark, submit
 from downloads import files_in, printed, unzipped, write, zipped
 
 from lsq_grader.core.course import Course
@@ -116,7 +116,7 @@ def test_late_work_is_held_back_until_its_time_is_known(course, upload):
     report, _, _ = upload()
     assert report.exported == {"1": 7.5} and "handed in" in report.held_back["2"]
 
-    configure(course.root, f"c.Deadlines.handed_in = {{'{LAB}': {{'2': '2027-01-22 18:00Z'}}}}")
+    decide(course, f"{LAB},2,handed in,2027-01-22 18:00Z")
     report, _, feedback = upload()
     assert report.exported["2"] == 6
     assert b"25% off" in unzipped(feedback[ZIP])["feedback.ipynb"]

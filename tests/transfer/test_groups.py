@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import classroom
 import pytest
-from classroom import configure, mark
+from classroom import configure, decide, mark
 from downloads import CANVAS, LAB, PLAIN, empty_course, files_in, unzipped, write, zipped
 from nbgrader.api import Gradebook
 
@@ -168,14 +168,14 @@ def pair(marked_pair, tmp_path):
 
 
 def with_extension(course, student, handed_in=""):
+    times = [f"{TINY},{handed_in},handed in,2027-01-22 18:00"] if handed_in else []
+    decide(course, f"{TINY},{student},extension,2027-01-29 17:00", *times)
     return configure(
         course.root,
         f"""
 c.Deadlines.timezone = "UTC"
 c.Deadlines.percent_per_day = 25
 c.Deadlines.due = {{"{TINY}": "2027-01-22 17:00"}}
-c.Deadlines.extensions = {{"{TINY}": {{"{student}": "2027-01-29 17:00"}}}}
-c.Deadlines.handed_in = {{"{TINY}": {{{handed_in and f'"{handed_in}": "2027-01-22 18:00"'}}}}}
 """,
     )
 

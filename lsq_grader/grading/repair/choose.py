@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Attention, Cause, FileFault, NeedsAttention, RejectedFile
 from lsq_grader.core.results import NotebookResult
 from lsq_grader.core.submission import EXCHANGE_FILES, Submission
@@ -15,7 +16,7 @@ from lsq_grader.grading.repair.pictures import shrunk
 from lsq_grader.grading.repair.rebuild import Rebuilt, rebuild
 from lsq_grader.grading.repair.recognise import Recogniser
 from lsq_grader.grading.repair.rivals import Rivals
-from lsq_grader.grading.repair.slots import Role, make_slots
+from lsq_grader.grading.repair.slots import make_slots
 
 MOST_NAMED = 3  # files in one message
 

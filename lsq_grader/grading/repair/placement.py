@@ -3,8 +3,9 @@
 import difflib
 from collections import defaultdict
 
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.grading.repair.cells import Cell, needed_by
-from lsq_grader.grading.repair.slots import Role, Slot, looks_finished, match
+from lsq_grader.grading.repair.slots import Slot, looks_finished, match
 
 
 class Placement:

@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 from rapidfuzz import fuzz, process
 
 from lsq_grader.authoring.derive import RULES_ID
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.statements import global_names, parse
 from lsq_grader.grading.repair.cells import Cell, bound_names, needed_by
 from lsq_grader.grading.repair.placement import Placement
-from lsq_grader.grading.repair.slots import SIMILAR, Role, Slot
+from lsq_grader.grading.repair.slots import SIMILAR, Slot
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 

@@ -12,11 +12,11 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from lsq_grader.authoring.unpacking import pdf_text
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import FileFault
 from lsq_grader.core.statements import parse, split_statements
 from lsq_grader.grading.repair.cells import MAX_CHARACTERS, Cell, bound_names, meaning
 from lsq_grader.grading.repair.rebuild import Rebuilt
-from lsq_grader.grading.repair.slots import Role
 
 _READ_AND_FOUND_FOREIGN = (FileFault.OTHER_ASSIGNMENT, FileFault.UNRELATED)
 _UNOPENED_NOTEBOOK = (FileFault.DAMAGED, FileFault.TOO_MANY_CELLS, FileFault.TOO_MUCH_TEXT)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from nbformat import NotebookNode
@@ -10,19 +9,10 @@ from nbgrader import utils
 from rapidfuzz import fuzz
 
 from lsq_grader.authoring.assignment import Master
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.grading.repair.cells import Cell, to_cell
 
 SIMILAR = 75  # out of 100
-
-
-class Role(StrEnum):
-    PROSE = "prose"
-    PROVIDED = "provided"  # locked code
-    TEST = "test"
-    EDITABLE = "editable"  # code that is neither locked nor an answer
-    CODE_ANSWER = "code answer"
-    WRITTEN_ANSWER = "written answer"
-    OWN = "own"  # a cell that the student added
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from nbgrader import utils
 
 from lsq_grader.core.files import digest_of, files_digest
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.results import Score
 from lsq_grader.grading.repair.rebuild import Part, Rebuilt
-from lsq_grader.grading.repair.slots import Role
 
 
 def score_to_be_marked(part: Part, rebuilt: Rebuilt) -> Score:

@@ -18,7 +18,7 @@ from lsq_grader.core.reasons import Failure, NoteKind
 from lsq_kit.calling import Outcome, call
 from lsq_kit.compare import Example, as_numbers, find_problem, same_outcome
 from lsq_kit.diagnosis.relations import relations
-from lsq_kit.diagnosis.search import is_setting, scaled
+from lsq_kit.diagnosis.search import scaled
 from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.plain import decode
 
@@ -148,11 +148,9 @@ def _conventions(
         as_wanted = replace(example, expected=other)
         return other is not None and not find_problem(as_wanted, Outcome(outcome.value))
 
-    names = inspect.signature(solution).parameters
-    for position, setting in enumerate(
-        zip(names, exercise.examples[failed[0]].inputs, strict=False)
-    ):
-        for factor in CONVENTIONS if is_setting(*setting) else []:
+    for position, value in enumerate(exercise.examples[failed[0]].inputs):
+        is_setting = position in exercise.checks.settings and isinstance(value, float)
+        for factor in CONVENTIONS if is_setting else []:
             if explains(failed[0], position, factor):
                 yield (
                     f"{position} {factor}",

@@ -6,9 +6,9 @@ from textwrap import indent
 
 from lsq_grader.authoring.derive import check_id
 from lsq_grader.authoring.records import Exercise
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
 from lsq_grader.core.results import Score
-from lsq_grader.grading.repair.slots import Role
 from lsq_grader.grading.score.exercises import ExerciseScorer
 from lsq_grader.grading.score.other_order import (
     PASSED_FOR_STUDENT,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from itertools import dropwhile
 
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import (
     Attention,
     Cause,
@@ -13,7 +14,7 @@ from lsq_grader.core.reasons import (
 )
 from lsq_grader.core.results import CaseResult, Score
 from lsq_grader.grading.repair.rebuild import Part
-from lsq_grader.grading.repair.slots import Role, Slot
+from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.other_order import (
     PASSED_FOR_STUDENT,
     answer_continues_below,

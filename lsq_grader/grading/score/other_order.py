@@ -2,10 +2,10 @@
 
 import ast
 
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
 from lsq_grader.grading.repair.cells import bound_names, needed_by
 from lsq_grader.grading.repair.rebuild import Part
-from lsq_grader.grading.repair.slots import Role
 from lsq_kit.selfcheck import PASSED
 
 PASSED_FOR_STUDENT = Referral(kind=ReferralKind.PASSED_FOR_STUDENT)

@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import NoteKind, Referral, ReferralKind, Stop, StopKind
 from lsq_grader.core.results import Score
 from lsq_grader.core.statements import global_names, parse
 from lsq_grader.grading.repair.cells import bound_names
 from lsq_grader.grading.repair.rebuild import Part
-from lsq_grader.grading.repair.slots import Role
 from lsq_grader.grading.score.run import Baseline, NotebookRun
 from lsq_grader.sandbox.protocol import Incident
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.results import NotebookResult
 from lsq_grader.grading.repair.rebuild import Part, Rebuilt
-from lsq_grader.grading.repair.slots import Role, Slot
+from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.stand_ins import Remembered
 from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.protocol import Incident, Origin

@@ -5,10 +5,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
 from lsq_grader.core.results import Score
 from lsq_grader.grading.repair.rebuild import Part
-from lsq_grader.grading.repair.slots import Role
 from lsq_grader.grading.score.ordinary import score_test
 from lsq_grader.grading.score.run import NotebookRun
 from lsq_grader.sandbox.outputs import OutputFilter

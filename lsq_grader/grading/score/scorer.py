@@ -6,12 +6,13 @@ from nbgrader import utils
 
 from lsq_grader.authoring.assignment import Assignment, Master
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import NeedsAttention, ReferralKind
 from lsq_grader.core.results import NotebookResult, Score
 from lsq_grader.core.wording import attention_text
 from lsq_grader.grading.repair.choose import Repaired, Repairer
 from lsq_grader.grading.repair.rebuild import Rebuilt, solved_notebook
-from lsq_grader.grading.repair.slots import Role, Slot
+from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.by_hand import answer_digests, score_to_be_marked
 from lsq_grader.grading.score.lab import run_lab
 from lsq_grader.grading.score.ordinary import run_ordinary

@@ -6,23 +6,27 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lsq_grader.authoring.assignment import Assignment, read_folder
 from lsq_grader.core import wording
 from lsq_grader.core.course import Course
 from lsq_grader.core.files import digest_of, files_digest, write_atomically
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.submission import EXCHANGE_FILES, exchange_files
-from lsq_grader.grading.repair.slots import Role
 from lsq_grader.reports.feedback.view import ShownCell, feedback_on
-from lsq_grader.reports.html.formulas import finished_page, for_jupyter
-from lsq_grader.reports.html.pages import parts, render
+from lsq_grader.reports.html.formulas import finished_page, for_jupyter, with_drawings
+from lsq_grader.reports.html.markup import code_html, markdown_html
+from lsq_grader.reports.html.pages import TEMPLATES, parts, render
 
 
-def refresh_feedback(course: Course, lab: str, standing: Standing) -> list[Path]:
-    """Bring the pages up to date, and return them. Without a result, there are none."""
-    folder = course.feedback(lab, standing.student)
-    pages = (
-        [folder / f"{name}.html" for name in standing.result.notebooks] if standing.result else []
-    )
+def feedback_paths(course: Course, lab: str, standing: Standing) -> list[Path]:
+    """A page for each notebook. Without a result, there are none."""
+    notebooks = standing.result.notebooks if standing.result else {}
+    return [course.feedback(lab, standing.student) / f"{name}.html" for name in notebooks]
+
+
+def refresh_feedback(course: Course, lab: str, standing: Standing) -> None:
+    folder, pages = course.feedback(lab, standing.student), feedback_paths(course, lab, standing)
     for outdated in set(folder.glob("*.html")) - set(pages):
         outdated.unlink()
     for page in pages:
@@ -30,7 +34,6 @@ def refresh_feedback(course: Course, lab: str, standing: Standing) -> list[Path]
             for name, content in _for_the_exchange(course, lab, standing).items():
                 write_atomically(folder / name, content)
             write_atomically(page, feedback_page(course, lab, standing, page.stem))
-    return pages
 
 
 def _for_the_exchange(course: Course, lab: str, standing: Standing) -> dict[str, bytes]:
@@ -87,11 +90,8 @@ def _stamp(standing: Standing) -> str:
 @cache
 def _design_digest() -> str:
     """Of all that words and lays out a page. A change here rewrites pages, and regrades nobody."""
-    here = Path(__file__).parent
-    paths = [*here.glob("*.py"), *here.glob("*.js"), *here.glob("templates/*.*"), wording.__file__]
-    return files_digest(
-        {Path(path).name: Path(path).read_bytes() for path in sorted(map(str, paths))}
-    )
+    reports = read_folder(Path(__file__).parents[1], ["__pycache__"])
+    return files_digest(reports | {"wording": Path(wording.__file__).read_bytes()})
 
 
 def _starts_with_stamp(page: Path, stamp: str) -> bool:
@@ -100,3 +100,13 @@ def _starts_with_stamp(page: Path, stamp: str) -> bool:
             return stamp.encode() in file.read(300)
     except FileNotFoundError:
         return False
+
+
+def prepare_pages(assignment: Assignment) -> None:
+    """Start MathJax, and format the assignment's own cells, which every page will show."""
+    TEMPLATES.get_template("feedback.html")
+    for cell in (cell for master in assignment.masters for cell in master.released.cells):
+        if cell.cell_type == "code":
+            code_html(cell.source)
+        else:
+            with_drawings(markdown_html(cell.source))

@@ -6,9 +6,8 @@ from typing import Any
 
 from lsq_grader.authoring.assignment import read_folder
 from lsq_grader.core.course import Course
+from lsq_grader.core.graded_cells import CellInfo, Role, read_graded
 from lsq_grader.core.standing import Standing
-from lsq_grader.grading.repair.slots import Role
-from lsq_grader.reports.feedback.autograded import FOR_MARKERS, read_graded
 from lsq_grader.reports.feedback.verdict import Verdict
 from lsq_grader.reports.html.images import image_urls
 from lsq_grader.reports.html.markup import code_html, markdown_html
@@ -18,7 +17,7 @@ from lsq_grader.reports.html.markup import code_html, markdown_html
 class ShownCell:
     """The part of a graded notebook's cell that its author may see."""
 
-    role: str
+    role: Role
     is_code: bool
     is_blank: bool
     source: str
@@ -74,21 +73,20 @@ def shown_cells(course: Course, lab: str, student: str, notebook: str) -> list[S
     beside = read_folder(folder, ["*.ipynb"])
     shown = []
     for cell in read_graded(folder / f"{notebook}.ipynb")["cells"]:
-        # A cell without a role was added by someone who opened the graded notebook.
-        about = cell["metadata"].get("lsq", {"role": FOR_MARKERS})
-        if about["role"] == FOR_MARKERS:
+        info = CellInfo.of(cell)
+        if info.role is Role.FOR_MARKERS:
             continue
-        source = about.get("typed", about.get("shown", "".join(cell["source"])))
+        texts = (info.typed, info.shown, "".join(cell["source"]))
+        source = next(text for text in texts if text is not None)
         shown.append(
             ShownCell(
-                role=about["role"],
+                role=info.role,
                 is_code=cell["cell_type"] == "code",
-                is_blank=about.get("blank", False),
+                is_blank=info.blank,
                 source=source,
-                images=about.get("images")
-                or image_urls(source, cell.get("attachments", {}), beside),
+                images=info.images or image_urls(source, cell.get("attachments", {}), beside),
                 # A test's output can quote its hidden part.
-                outputs=[] if about["role"] == Role.TEST else cell.get("outputs", []),
+                outputs=[] if info.role is Role.TEST else cell.get("outputs", []),
                 grade_id=cell["metadata"].get("nbgrader", {}).get("grade_id", ""),
             )
         )

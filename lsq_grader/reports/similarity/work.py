@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lsq_grader.core.course import Course
+from lsq_grader.core.graded_cells import CellInfo, Role
 from lsq_grader.core.results import Result, Score
-from lsq_grader.grading.repair.slots import Role
 from lsq_kit.compare import Fault
 
 _WRITTEN_BY_STUDENTS = (Role.CODE_ANSWER, Role.WRITTEN_ANSWER, Role.EDITABLE, Role.OWN)
@@ -32,15 +32,15 @@ def read_work(course: Course, lab: str, student: str, result: Result) -> Work:
         prefix = f"{name}: " if len(result.notebooks) > 1 else ""
         last_code_answer = AnswerText()
         for cell in _cells(course.autograded(lab, student) / f"{name}.ipynb"):
-            about = cell["metadata"].get("lsq", {})
+            info = CellInfo.of(cell)
             grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
             is_code = cell["cell_type"] == "code"
-            if about.get("role") in _WRITTEN_BY_STUDENTS:
+            if info.role in _WRITTEN_BY_STUDENTS:
                 other = "other code" if is_code else "other text"
                 answer = work[prefix + (grade_id.removesuffix("-solution") or other)]
                 answer.is_code = is_code
-                answer.text += about.get("typed", "".join(cell["source"])) + "\n"
-                if about["role"] == Role.CODE_ANSWER:
+                answer.text += (info.typed or "".join(cell["source"])) + "\n"
+                if info.role is Role.CODE_ANSWER:
                     last_code_answer = answer
             elif grade_id in notebook.scores:
                 last_code_answer.wrong_result += _wrong_result(notebook.scores[grade_id])

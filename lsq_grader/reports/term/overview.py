@@ -12,13 +12,12 @@ from pydantic import BaseModel, ValidationError
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.standing import Status
+from lsq_grader.core.standing import Standing, Status
 from lsq_grader.gradebook.database import read_gradebook
 from lsq_grader.gradebook.deadlines import Deadlines
 from lsq_grader.gradebook.ledger import collected_folder, kept_roster
-from lsq_grader.gradebook.standings import student_names
+from lsq_grader.gradebook.standings import standings, student_names
 from lsq_grader.lms.detect import read_roster
-from lsq_grader.reports.term.outline import Line, current_outlines
 
 
 class LastExport(BaseModel):
@@ -51,13 +50,17 @@ def _path(course: Course, lab: str) -> Path:
 class AssignmentState:
     name: str
     due: datetime | None
-    max_score: float
-    lines: dict[str, Line]  # by student
+    standings: dict[str, Standing]
+    holders: set[str]  # the students with a folder in `submitted/`
     last_export: LastExport
 
     @cached_property
+    def max_score(self) -> float:
+        return max((each.max_score for each in self.standings.values()), default=0)
+
+    @property
     def is_collected(self) -> bool:
-        return any(line.has_work for line in self.lines.values())
+        return bool(self.holders)
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,14 @@ def read_overview(course: Course) -> Overview:
         names = student_names(database)
         in_formgrader = database.query(api.Assignment.name, api.Assignment.duedate)
         due = {row.name: row.duedate for row in in_formgrader} | deadlines.due_times(course)
-        outlines = current_outlines(course, database)
     assignments = []
-    for lab, outline in outlines.items():
-        last_export = LastExport.load(course, lab)
-        for student in last_export.excused_in_lms & outline.lines.keys():
-            if (line := outline.lines[student]).status is not Status.DROPPED:
-                outline.lines[student] = Line(Status.EXCUSED, has_work=line.has_work)
-        assignments.append(
-            AssignmentState(lab, due.get(lab), outline.max_score, outline.lines, last_export)
-        )
+    for lab in course.labs():
+        everybody, last_export = standings(course, lab), LastExport.load(course, lab)
+        for student, standing in everybody.items():
+            if student in last_export.excused_in_lms and standing.status is not Status.DROPPED:
+                standing.status = Status.EXCUSED
+            # Totals need no results, and a whole term's would fill the memory.
+            standing.result = None
+        holders = set(course.submitters(lab))
+        assignments.append(AssignmentState(lab, due.get(lab), everybody, holders, last_export))
     return Overview(assignments, names, deadlines, datetime.now(UTC).replace(tzinfo=None))

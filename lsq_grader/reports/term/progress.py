@@ -9,10 +9,9 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from lsq_grader.core.course import Course
-from lsq_grader.core.standing import Status
+from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.text import say
-from lsq_grader.reports.term.outline import Line
-from lsq_grader.reports.term.overview import AssignmentState, Overview
+from lsq_grader.reports.term.overview import AssignmentState, LastExport, Overview
 from lsq_grader.sandbox.launcher import confinement
 from lsq_grader.sandbox.protocol import Method
 
@@ -72,10 +71,12 @@ def describe_confinement(course: Course) -> str:
 
 
 def _counts(state: AssignmentState, steps: Counter[Step]) -> list[int]:
-    lines = state.lines.values()
+    everybody = state.standings.values()
     return [
-        sum(line.has_work for line in lines),
-        sum(line.status is Status.GRADED for line in lines),
+        sum(
+            each.holder in state.holders for each in everybody if each.status is not Status.DROPPED
+        ),
+        sum(each.status is Status.GRADED for each in everybody),
         steps[Step.MARK],
         _held_back(steps),
         steps[Step.DONE],
@@ -87,19 +88,19 @@ def _held_back(steps: Counter[Step]) -> int:
 
 
 def _steps(state: AssignmentState) -> Counter[Step]:
-    return Counter(_step(state, student, line) for student, line in state.lines.items())
+    return Counter(_step(each, state.last_export) for each in state.standings.values())
 
 
-def _step(state: AssignmentState, student: str, line: Line) -> Step:
-    export = state.last_export
-    if line.status is Status.NEEDS_ATTENTION:
-        return Step.GRADE if line.needs_grading else Step.SETTLE
-    if line.status is Status.NEEDS_MARKING:
+def _step(standing: Standing, export: LastExport) -> Step:
+    student, status = standing.student, standing.status
+    if status is Status.NEEDS_ATTENTION and standing.attention:
+        return Step.GRADE if standing.attention.needs_grading else Step.SETTLE
+    if status is Status.NEEDS_MARKING:
         return Step.MARK
-    if line.status in (Status.MISSING, Status.DROPPED) or student in export.excused_in_lms:
+    if status in (Status.MISSING, Status.DROPPED) or student in export.excused_in_lms:
         return Step.NOTHING
-    if student in export.scores and export.scores[student] == line.score:
-        return Step.DONE if line.status is Status.GRADED else Step.NOTHING
+    if student in export.scores and export.scores[student] == standing.score:
+        return Step.DONE if status is Status.GRADED else Step.NOTHING
     return Step.EXPORT_HELD_BACK if student in export.held_back else Step.EXPORT
 
 

@@ -46,7 +46,7 @@ def write_totals(course: Course, overview: Overview, path: Path) -> int:
             f"c.Term.weights in {CONFIG_FILE} has no weight for {', '.join(unweighted)}. "
             "Give 0 to leave an assignment out of the total."
         )
-    students = sorted({student for each in begun for student in each.lines})
+    students = sorted({student for each in begun for student in each.standings})
     labs = [each.name for each in overview.assignments]
     rows = [["id", "name", *map(as_text, labs), "points", "out_of", TOTAL, "note"]]
     rows += (_row(student, overview, begun, weights) for student in students)
@@ -90,14 +90,15 @@ def _row(
 
 def _entry(student: str, state: AssignmentState, overview: Overview) -> float | str:
     """The final score, or the reason why there is none."""
-    line = state.lines.get(student)
-    if line is None:
+    standing = state.standings.get(student)
+    if standing is None:
         return NOT_ON_ROSTER
-    if line.status is Status.MISSING and line.due and line.due > overview.now:
+    status, attention = standing.status, standing.attention
+    if status is Status.MISSING and standing.due and standing.due > overview.now:
         return NOT_DUE
-    if line.needs_grading:
+    if status is Status.NEEDS_ATTENTION and attention and attention.needs_grading:
         return NOT_GRADED
-    return line.status if line.score is None else line.score
+    return float(standing.score or 0) if status is Status.GRADED else status
 
 
 def _cell(value: object) -> str:

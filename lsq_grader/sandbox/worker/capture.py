@@ -28,7 +28,6 @@ from lsq_grader.sandbox.protocol import (
     Text,
 )
 from lsq_grader.sandbox.worker.figures import cropped_png, whole_png
-from lsq_grader.sandbox.worker.postponed import Postponed
 from lsq_grader.sandbox.worker.sketch import narrowest_range, sketch_of
 from lsq_kit.selfcheck import CheckFailed
 
@@ -48,7 +47,6 @@ class Capture(io.TextIOBase):
         self.figure_limit = self.figures_left = figures
         self.outputs: list[Output] = []
         self.drawing = Drawing.ALL
-        self.postponed = Postponed()
         self.has_undrawn_figures = False
 
     def take(self) -> list[Output]:
@@ -96,15 +94,9 @@ class Capture(io.TextIOBase):
         # An error can decide a score, so it always finds room.
         self.outputs[MAX_OUTPUTS - 1 :] = [Error(type(error).__name__, message[:3000])]
 
-    @property
-    def has_figures(self) -> bool:
-        return bool(self.postponed.calls or plt.get_fignums())
-
     def show_figures(self, *_: Any, **__: Any) -> None:
         """Draw and close every open figure, as Jupyter does at the end of a cell."""
         try:
-            if self.postponed.calls:
-                self._show_current(cropped_png, UNDESCRIBED)
             for manager in Gcf.get_all_fig_managers():  # the one that was used last comes last
                 if plt.figure(manager.num).axes:
                     self._show_current(cropped_png, UNDESCRIBED)
@@ -131,9 +123,8 @@ class Capture(io.TextIOBase):
                 return
             sketch = None
             if self.drawing is not Drawing.NONE:
-                sketch = sketch_of(self.postponed.calls or plt.gcf(), draw.__name__)
+                sketch = sketch_of(plt.gcf(), draw.__name__)
             if key := sketch and self._recognise(sketch):
-                self.postponed.forget()
                 self._add(Picture("image/png", "", description[:1000], key))
             elif self._is_to_be_drawn():
                 image = draw(plt.gcf())

@@ -59,7 +59,6 @@ class Interpreter:
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
         self.watch.install()
-        self.capture.postponed.install()
         with self.shell.builtin_trap, self.shell.display_trap:
             loop.run_until_complete(self._answer_requests())
 
@@ -77,7 +76,7 @@ class Interpreter:
     def send(self, reply: object) -> None:
         self._write(to_line(reply))
 
-    def _ask(self, question: protocol.Question) -> Any:
+    def _ask(self, question: protocol.Inquiry) -> Any:
         self.send(question)
         return read_request(self.requests.readline())
 
@@ -154,9 +153,8 @@ class Interpreter:
 
         if len(statements) in cell.skipped:
             value = None
-            self.capture.postponed.forget()
             plt.close("all")
-        elif value is not None or self.capture.has_figures:
+        elif value is not None or plt.get_fignums():
             self.send(protocol.Reached(len(statements)))
         return self._end_cell(value, changed)
 
@@ -164,7 +162,6 @@ class Interpreter:
         self.cells_run += 1
         self.origin, self.capture.drawing = Origin(cell.origin), Drawing(cell.drawing)
         self.capture.take()
-        self.capture.postponed.is_on = cell.postpones_plotting
         source = cell.source
         # For tests that read `In`. Their own text stays out of it, since part may be hidden.
         history = "" if self.origin is Origin.TEST else source
@@ -205,8 +202,7 @@ class Interpreter:
         undrawn = self.capture.has_undrawn_figures
         is_false = value is False or value is np.False_
         findings, self.findings = self.findings, []
-        outputs, failed = self.capture.take(), self.capture.postponed.has_failed
-        return protocol.CellEnded(outputs, is_false, number, undrawn, findings, changed, failed)
+        return protocol.CellEnded(self.capture.take(), is_false, number, undrawn, findings, changed)
 
     def _call(self, request: protocol.Call, inputs: Any) -> protocol.Called:
         own = {helper: self.namespace.get(helper) for helper in request.stand_ins}

@@ -12,10 +12,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from lsq_grader.sandbox.protocol import PICTURE_TYPES, Incident, Origin
+from lsq_grader.sandbox.protocol import PICTURE_TYPES, Incident
 from lsq_grader.sandbox.worker.figures import cropped_png
 from lsq_grader.sandbox.worker.incidents import ShowCaughtErrors, Watch
-from lsq_grader.sandbox.worker.postponed import postpone_in
 
 _POINTLESS = {"aimport", "autoreload", "conda", "mamba", "matplotlib", "micromamba", "pip", "uv"}
 
@@ -56,8 +55,6 @@ class Shell(InteractiveShell):
         if is_last and isinstance(last, ast.Expr) and not _ends_in_semicolon(source):
             tree.body.pop()
             pieces.append((ast.Expression(last.value), "eval"))
-        if name.startswith(Origin.GIVEN):
-            postpone_in(tree.body)
         return pieces
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:

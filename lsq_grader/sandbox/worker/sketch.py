@@ -12,6 +12,7 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
@@ -19,7 +20,6 @@ from matplotlib.lines import AxLine, Line2D
 from matplotlib.transforms import TransformNode
 
 from lsq_grader.sandbox.protocol import Sketch
-from lsq_grader.sandbox.worker.postponed import PlotCall, current_style
 
 MOST_NUMBERS = 50_000
 # A transform uses these to recompute itself and the axes' limits, which are described anyway.
@@ -27,16 +27,13 @@ _BOOKKEEPING = dict.fromkeys(["_parents", "_invalid", "_minpos"])
 _AS_GIVEN = dict.fromkeys(["_xorig", "_yorig", "stale_callback"])
 
 
-def sketch_of(figure: Figure | list[PlotCall], method: str) -> Sketch | None:
+def sketch_of(figure: Figure, method: str) -> Sketch | None:
     """None if the figure is huge, or holds something whose effect only drawing would show."""
     description = io.BytesIO()
     describer = _Describer(description)
     try:
-        if isinstance(figure, Figure):
-            parts: Any = [figure, *map(_computed_when_drawn, figure.axes)]
-        else:
-            parts = list(map(_call_parts, figure))
-        describer.dump((method, repr(current_style()), parts))
+        style = repr(dict.items(rcParams))  # its own `items` is far slower
+        describer.dump((method, style, figure, *map(_computed_when_drawn, figure.axes)))
     except Exception:
         return None
     numbers = np.concatenate([[], *describer.numbers], axis=None, dtype=float)
@@ -59,22 +56,6 @@ def _computed_when_drawn(axes: Axes) -> list[Any]:
     """The limits, and where each endless line meets them."""
     endless = [line for line in axes.lines if isinstance(line, AxLine)]
     return [axes.viewLim, *(line.get_transform().transform([[0, 0], [1, 1]]) for line in endless)]
-
-
-def _call_parts(call: PlotCall) -> Any:
-    """What is pickled here has to match exactly."""
-    if call.places_its_arguments:
-        return call.name, _as_arrays(call.arguments), pickle.dumps(call.keywords)
-    return pickle.dumps(call)
-
-
-def _as_arrays(value: Any) -> Any:
-    """To pyplot, a list of floats is as good as an array, and a float as good as NumPy's."""
-    if isinstance(value, list) and all(isinstance(each, float) for each in value):
-        return np.array(value)
-    if isinstance(value, list | tuple):
-        return type(value)(map(_as_arrays, value))
-    return np.float64(value) if isinstance(value, float) else value
 
 
 class _Describer(pickle.Pickler):

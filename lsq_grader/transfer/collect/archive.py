@@ -14,11 +14,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-import chardet
-
 from lsq_grader.core.collecting import RefusalKind, Refused
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import is_clutter
+from lsq_grader.core.text import likeliest_encoding
 
 MAX_DOWNLOAD_FILES = 200_000
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
@@ -76,11 +75,9 @@ def _zip_entries(archive: zipfile.ZipFile) -> Iterator[DownloadedFile]:
     members = archive.infolist()
     # One program wrote all the names, and together they tell its encoding best.
     undeclared = b"\n".join(filter(None, map(_undeclared_name, members)))
-    encoding = chardet.detect(
-        undeclared, include_encodings=NAME_ENCODINGS, no_match_encoding="cp850"
-    )["encoding"]
+    encoding = (undeclared and likeliest_encoding(undeclared, NAME_ENCODINGS)) or "cp850"
     for info in members:
-        name = _undeclared_name(info).decode(encoding or "cp850", "replace") or info.filename
+        name = _undeclared_name(info).decode(encoding, "replace") or info.filename
         path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
         if path.name and not name.endswith(("/", "\\")):
             read = partial(_read_member, archive, info)

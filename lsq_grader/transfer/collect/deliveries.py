@@ -16,7 +16,6 @@ from lsq_grader.lms.system import Claim
 from lsq_grader.settings import MAX_FILES, MEGABYTE
 from lsq_grader.transfer.collect.archive import DownloadedFile, unzip
 
-
 Files = dict[PurePosixPath, bytes]
 
 
@@ -97,7 +96,6 @@ def _as_one(copies: Sequence[Delivery]) -> Delivery:
 
 MAX_NAME_BYTES = 240
 MAX_PATH_BYTES = 600
-
 
 
 def unpack(handed_in: list[DownloadedFile], max_megabytes: int) -> Files:

@@ -11,15 +11,12 @@ from lsq_grader.core.files import replacing, write_atomically
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.gradebook.deadlines import Deadlines
 from lsq_grader.gradebook.ledger import Ledger, kept_roster
-from lsq_grader.gradebook.marks import follow_rubrics
-from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.lms.detect import read_roster, system_called
 from lsq_grader.lms.plain import results_table
 from lsq_grader.lms.roster import GradeColumn
 from lsq_grader.lms.system import ExportedGrade
-from lsq_grader.reports.class_report import write_report
-from lsq_grader.reports.feedback.publish import feedback_notebook, feedback_page, refresh_feedback
-from lsq_grader.reports.term.outline import OutlineKeeper
+from lsq_grader.reports.feedback.publish import feedback_notebook, feedback_page, feedback_paths
+from lsq_grader.reports.refresh import refresh_from_marks
 from lsq_grader.reports.term.overview import LastExport
 from lsq_grader.transfer.export.decide import Destination, decide_grades, handed_in_since
 from lsq_grader.transfer.export.report import ExportReport
@@ -36,18 +33,16 @@ def export(
     to = _destination(lab, roster, column, ledger)
     if roster and grades_file.exists() and grades_file.samefile(roster):
         raise CourseError(f"That would overwrite the roster {roster}. Choose another --output.")
-    rubric_changes = follow_rubrics(course, lab)
-    everybody = OutlineKeeper(course, lab).standings()
+    refreshed = refresh_from_marks(course, lab)
+    everybody = refreshed.standings
     if all(standing.status is Status.MISSING for standing in everybody.values()):
         raise CourseError(f"Nobody's {lab} is here to export. Run `lsq collect` and `lsq grade`.")
-    store_penalties(course, lab, everybody)
 
     how_to_excuse = to.system.upload.how_to_excuse if to.roster else "Excused, with no grade"
     report = ExportReport(lab, to.system.title, grades_file, feedback_file, how_to_excuse)
-    report.notes += rubric_changes
+    report.notes += refreshed.rubric_changes
     report.extra_credit = extra_credit(everybody.values())
     report.likely_slips = likely_slips(course, lab, everybody.values())
-    write_report(course, lab, everybody.values())
     newer = handed_in_since(course, lab, to.roster) if to.roster else set()
     grades = decide_grades(everybody, to, ledger, newer, report)
     if to.roster:
@@ -124,9 +119,8 @@ def write_feedback_zip(
         for grade in grades:
             if (standing := grade.standing) is None:
                 continue
-            # The pages in feedback/ should not lag behind what the student is sent.
             is_sent = grade.score is not None or standing.status is Status.EXCUSED
-            pages = refresh_feedback(course, lab, standing) if is_sent else []
+            pages = feedback_paths(course, lab, standing) if is_sent else []
             if not pages:
                 continue  # with a set grade, there may be no work to give feedback on
             owners = sorted(names.get(id_) or id_ for id_ in (standing.student, *standing.partners))

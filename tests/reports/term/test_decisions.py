@@ -1,11 +1,11 @@
 import csv
 from datetime import datetime
 
+import downloads
 import openpyxl
 import pytest
 from classroom import LAB, ORDINARY, feedback, grade, run, solved, submit
 from downloads import CANVAS, empty_course, unzipped, write, zipped
-import downloads
 from reports.term.conftest import DECISIONS, THIRD
 
 from lsq_grader.core.errors import CourseError
@@ -156,20 +156,12 @@ def test_the_advice_for_a_missing_time_works_twice(tmp_path):
 
 
 def test_a_student_with_an_extension_leaves_the_roster(tmp_path):
-    extension = "c.Deadlines.extensions = {'lab01': {'sim3': '2027-01-25 17:00'}}"
-    course, _ = collect_late_work(tmp_path, CANVAS, extension)
-    write(course.root / "decisions.csv", HEADINGS + "lab01,Simulated 03,excuse,,Why")
+    course, _ = collect_late_work(tmp_path, CANVAS)
+    write(
+        course.root / "decisions.csv",
+        HEADINGS + "lab01,Simulated 03,excuse,,Why\nlab01,sim3,extension,2027-01-25T17:00Z,Why",
+    )
     without = "".join(line for line in CANVAS.splitlines(True) if "4823" not in line)
     for _ in range(2):
-        course, _ = collect_late_work(tmp_path, without, extension)
+        course, _ = collect_late_work(tmp_path, without)
         assert list(standings(course, downloads.LAB)) == ["4821", "4822"]
-
-
-def test_the_configuration_and_the_file_must_agree(tmp_path):
-    extension = "c.Deadlines.extensions = {'lab01': {'sim2': '2027-01-25 17:00'}}"
-    course, _ = collect_late_work(tmp_path, CANVAS, extension)
-    write(course.root / "decisions.csv", HEADINGS + "lab01,4821,extension,2027-01-26T17:00,Why")
-    assert sorted(LatePolicy(course, downloads.LAB).extensions) == ["4821", "4822"]
-    write(course.root / "decisions.csv", HEADINGS + "lab01,4822,extension,2027-01-26T17:00,Why")
-    with pytest.raises(CourseError, match="line 2: c.Deadlines.extensions already has"):
-        LatePolicy(course, downloads.LAB)

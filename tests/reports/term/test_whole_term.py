@@ -2,13 +2,13 @@ import csv
 import os
 
 import pytest
-from classroom import LAB, ORDINARY, configure, grade, mark, run, solved, submit
+from classroom import LAB, ORDINARY, configure, grade, mark, run, solved, submit, write_source
 from downloads import files_in, printed
+from nbformat.v4 import new_code_cell
 from reports.term.conftest import THIRD, UNSET, hand_in
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.reports.term import outline
 from lsq_grader.reports.term.overview import read_overview
 from lsq_grader.reports.term.progress import print_progress
 from lsq_grader.reports.term.totals import write_totals
@@ -58,15 +58,6 @@ def test_the_table_equals_totals_worked_out_by_hand(finished_term, tmp_path):
     assert "lsq mark third" in shown and "Students' code" in shown
 
 
-def test_grading_leaves_outlines_that_are_used(finished_term, monkeypatch):
-    read, standings = [], outline.standings
-    monkeypatch.setattr(
-        outline, "standings", lambda *given: read.append(given[1]) or standings(*given)
-    )
-    read_overview(Course.open(finished_term.root))
-    assert read == [UNSET]
-
-
 def test_weights(term):
     configure(term.root, "c.Term.weights = {'lab': 2, 'ordinary': 1, 'third': 1, 'unset': 5}")
     totals = {id_: row["total_percent"] for id_, row in table(term).items()}
@@ -106,32 +97,12 @@ def test_the_next_command_follows_the_work(term):
     assert "lsq collect unset" in progress(term)
 
 
-@pytest.fixture
-def read_in_full(term, monkeypatch):
-    """The assignments for which no outline was used. All outlines start up to date."""
-    for lab in (LAB, ORDINARY, THIRD):
-        outline.OutlineKeeper(term, lab).standings()
-    labs, standings = set(), outline.standings
-    monkeypatch.setattr(
-        outline, "standings", lambda course, lab: labs.add(lab) or standings(course, lab)
-    )
-    return labs
-
-
 def edit(path, old, new):
     """Keeps the size and the time of the last change, as some tools do."""
     before, text = path.stat(), path.read_text()
     assert old in text
     path.write_text(text.replace(old, new))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-
-def test_what_concerns_no_grade_outdates_no_outline(term, read_in_full):
-    configure(term.root, "c.Deadlines.due['unset'] = '2099-01-01 12:00'")
-    edit(term.root / "tiny_reference" / f"{LAB}.py", "import numpy as np", "import numpy as np # ")
-    decide(term, ",Simulated late,drop,,Withdrew")
-    assert table(term)["late"]["note"] == "dropped"
-    assert read_in_full == {UNSET}
 
 
 @pytest.mark.parametrize(
@@ -153,15 +124,22 @@ def test_what_concerns_no_grade_outdates_no_outline(term, read_in_full):
         (f"collected/{LAB}/ledger.json", '"pair2": "A"', '"pair2": "B"', "pair2", "missing"),
     ],
 )
-def test_no_change_leaves_a_stale_grade(term, read_in_full, file, old, new, student, expected):
+def test_no_change_leaves_a_stale_grade(term, file, old, new, student, expected):
     edit(term.root / file, old, new)
     assert table(term)[student][LAB] == expected
 
 
-def test_a_new_mark_outdates_only_its_own_assignment(term, read_in_full):
+def test_a_new_mark_and_a_new_decision_count_at_once(term):
     mark(term, "author", "explain", 0, lab=THIRD)
-    assert table(term)["author"][THIRD] == "5"
-    assert read_in_full == {THIRD, UNSET}
+    decide(term, ",Simulated late,drop,,Withdrew")
+    rows = table(term)
+    assert (rows["author"][THIRD], rows["late"]["note"]) == ("5", "dropped")
+
+
+def test_a_changed_header_notebook_leaves_no_stale_grade(term):
+    write_source(term.root, ".", [new_code_cell("import os")], "header")
+    configure(term.root, "c.IncludeHeaderFooter.header = 'source/header.ipynb'")
+    assert table(term)["author"][ORDINARY] == "not graded"
 
 
 def test_work_that_is_not_due_yet_is_no_zero(term):
@@ -178,12 +156,8 @@ def test_the_report_alone_shows_the_copy_and_leaves_out_the_pair(finished_term):
     assert "copier" not in page
 
 
-def test_nothing_is_compared_again_unless_the_work_changes(term, monkeypatch):
-    from lsq_grader.reports.similarity import pairs
-
-    with monkeypatch.context() as patch:
-        patch.delattr(pairs, "read_work")
-        assert "Show the 1 pair<" in grade(term, ORDINARY).report.read_text()
+def test_the_list_of_pairs_follows_the_work(term):
+    assert "Show the 1 pair<" in grade(term, ORDINARY).report.read_text()
     submit(term, "copier", solved(term, ORDINARY), ORDINARY, "copier.ipynb")
     assert "Simulated author and" not in grade(term, ORDINARY).report.read_text()
 

@@ -1,0 +1,39 @@
+"""What follows a change of marks, whichever command made it."""
+
+from dataclasses import dataclass
+
+from lsq_grader.authoring.schemes import read_schemes
+from lsq_grader.core.course import Course
+from lsq_grader.core.standing import Standing
+from lsq_grader.gradebook.marks import follow_rubrics
+from lsq_grader.gradebook.recording import store_penalties
+from lsq_grader.gradebook.standings import standings
+from lsq_grader.reports.class_report import write_report
+from lsq_grader.reports.feedback.for_markers import refresh_model_answers
+from lsq_grader.reports.feedback.publish import refresh_feedback
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    standings: dict[str, Standing]  # which the pages now show
+    rubric_changes: list[str]
+
+
+def refresh_from_marks(course: Course, lab: str, checks: str = "") -> Refreshed:
+    """Bring nbgrader's columns, the feedback and the class report up to date.
+
+    Hold the course's lock. `checks` is the assignment's digest, if the caller has it.
+    """
+    rubric_changes = follow_rubrics(course, lab)
+    everyone = standings(course, lab, checks=checks)
+    store_penalties(course, lab, everyone)
+    schemes = read_schemes(course, lab)
+    for standing in everyone.values():
+        for name in standing.result.notebooks if standing.result else []:
+            graded = course.autograded(lab, standing.holder) / f"{name}.ipynb"
+            master = course.source(lab) / graded.name
+            if graded.is_file() and master.stat().st_mtime > graded.stat().st_mtime:
+                refresh_model_answers(graded, schemes)
+        refresh_feedback(course, lab, standing)
+    write_report(course, lab, everyone.values())
+    return Refreshed(everyone, rubric_changes)
