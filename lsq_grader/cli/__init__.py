@@ -1,1 +1,71 @@
-"""The `lsq` program. A command only joins the other packages."""
+"""The `lsq` program. A command only joins the other packages.
+
+Exit status: 0 done, 1 done but something needs the instructor, 2 nothing done.
+"""
+
+import gc
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from lsq_grader.cli.materials import demo, init, refresh, site
+from lsq_grader.cli.release import release
+from lsq_grader.cli.weekly import collect, export, grade, mark, status
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.machine import prepare_process
+
+# In the order in which `lsq --help` lists them.
+COMMANDS: list[Callable[..., None]] = [
+    demo,
+    init,
+    release,
+    collect,
+    grade,
+    mark,
+    export,
+    status,
+    site,
+    refresh,
+]
+
+app = typer.Typer(
+    help="Release, collect, grade and export the least squares course's assignments.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("lsq-course"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    prepare_process()
+    try:
+        app()
+    except CourseError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error}. Check that path, and run the command again.", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        gc.freeze()  # or Python spends most of a second looking for garbage as it exits

@@ -103,5 +103,5 @@ def test_a_model_answer_in_an_ordinary_cell_is_not_released(course):
 
 
 def test_help_needs_none_of_the_heavy_packages():
-    code = "import sys, lsq_grader.cli.main; print({'nbgrader', 'numpy'} & set(sys.modules))"
+    code = "import sys, lsq_grader.cli; print({'nbgrader', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -187,7 +187,7 @@ def test_ctrl_c_does_not_wait_for_a_students_loop(course, tmp_path_factory):
 RESTARTER = """
 import os, sys
 import lsq_grader.grading.whole_class, lsq_grader.grading.summary
-from lsq_grader.cli.main import main
+from lsq_grader.cli import main
 for _ in sys.stdin:
     if (grader := os.fork()) == 0:
         print(os.getpid(), flush=True)

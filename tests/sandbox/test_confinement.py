@@ -292,7 +292,7 @@ def test_as_an_ordinary_user_with_the_environment_inside_the_course():
         notebook.cells += [new_code_cell(probe) for probe in probes]
         submit(course, "student", notebook)
 
-        command = [root / ".venv/bin/python", "-c", "from lsq_grader.cli.main import main; main()"]
+        command = [root / ".venv/bin/python", "-c", "from lsq_grader.cli import main; main()"]
         user = os.getuid() or systems.NOBODY
         if os.getuid() == 0:
             subprocess.run(["chown", "-R", str(user), root], check=True)
