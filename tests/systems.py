@@ -139,7 +139,7 @@ def can_be_other_users():
 
 def use(kernel, patch, *steps):
     """Until the patch is undone, this process and the sandbox's see that kernel."""
-    from lsq_grader.sandbox.backends import local
+    from lsq_grader.sandbox import backends
 
     if kernel == "no-landlock":
         steps = ("install_for_everybody(hide_checkout=True)", "remove_landlock()", *steps)
@@ -147,4 +147,4 @@ def use(kernel, patch, *steps):
         steps = (f"pretend({kernel!r})", *steps)
     if kernel:
         pretend(kernel, patch.setattr)
-    patch.setattr(local, "_WORKER", python_that(*steps, then=local._WORKER[-1]))
+    patch.setattr(backends, "_WORKER", python_that(*steps, then=backends._WORKER[-1]))

@@ -1,7 +1,6 @@
 """An assignment as it stands today: its master notebooks, records and other files."""
 
 import copy
-import fnmatch
 import logging
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode, ValidationError
-from nbgrader import utils
+from nbgrader import preprocessors, utils
 
 import lsq_kit
 from lsq_grader.authoring.derive import derive, frozen_checks, self_checked
@@ -22,6 +21,7 @@ from lsq_grader.authoring.other_files import (
     DATA_SETS,
     HandoutFilter,
     list_files,
+    matches,
     names_file,
 )
 from lsq_grader.authoring.records import Exercise
@@ -80,7 +80,7 @@ class Assignment:
         return {
             name: path.read_bytes()
             for name, path in self._paths.items()
-            if self.screen.is_used(name) or self._was_handed_out(name)
+            if self.handout_filter.is_used(name) or self._was_handed_out(name)
         }
 
     @cached_property
@@ -136,8 +136,8 @@ class Assignment:
                 )
 
     @cached_property
-    def screen(self) -> HandoutFilter:
-        # A notebook with nothing to grade is screened itself, so it cannot vouch for a secret.
+    def handout_filter(self) -> HandoutFilter:
+        # A notebook with nothing to grade is filtered itself, so it cannot vouch for a secret.
         masters = [master for master in self.masters if _is_graded(master)] or self.masters
         pairs = [zip(each.solved.cells, each.released.cells, strict=True) for each in masters]
         return HandoutFilter(self.course, list(chain(*pairs)), self._paths)
@@ -171,7 +171,9 @@ class Assignment:
 
     def _why_left_out(self, name: str) -> str:
         if name not in self._reasons:
-            self._reasons[name] = self.screen.why_left_out(name, self._paths[name].read_bytes())
+            self._reasons[name] = self.handout_filter.why_left_out(
+                name, self._paths[name].read_bytes()
+            )
         return self._reasons[name]
 
     def _set_aside_ungraded_leaks(self, releasing: bool) -> None:
@@ -179,9 +181,9 @@ class Assignment:
         ungraded = [master for master in self.masters if not _is_graded(master)]
         for master in ungraded if len(ungraded) < len(self.masters) else []:
             name = f"{master.name}.ipynb"
-            if self.screen.is_used(name) and not releasing:
+            if self.handout_filter.is_used(name) and not releasing:
                 continue  # grading needs it, whatever it holds
-            if why := self.screen.why_left_out(name, notebook_bytes(master.released)):
+            if why := self.handout_filter.why_left_out(name, notebook_bytes(master.released)):
                 self._set_aside[name] = why
                 self.masters.remove(master)
 
@@ -206,8 +208,6 @@ class Assignment:
         return Master(path.stem, source, solved, graded, released, self.exercises)
 
     def _apply(self, steps: list[str], notebook: NotebookNode, path: Path) -> NotebookNode:
-        from nbgrader import preprocessors  # slow to import, and `lsq status` seldom needs them
-
         notebook = copy.deepcopy(notebook)
         resources = {
             "metadata": {"path": str(self.folder), "name": path.stem},
@@ -264,5 +264,5 @@ def read_folder(folder: Path, ignore: list[str]) -> dict[str, bytes]:
     return {
         path.as_posix(): (folder / path).read_bytes()
         for path in paths
-        if not any(fnmatch.filter(path.parts, pattern) for pattern in ignore)
+        if not matches(path.as_posix(), ignore)
     }

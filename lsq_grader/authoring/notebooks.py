@@ -57,13 +57,17 @@ def nbgrader_cells(path: Path, *flags: str) -> dict[str, str]:
     }
 
 
-def _cells(path: Path) -> list[tuple[str, dict[str, Any]]]:
-    """Each cell's text and nbgrader metadata. A damaged file has no cells."""
+def cells_in(path: Path) -> list[dict[str, Any]]:
+    """As plain JSON, with each source as one text. A damaged file has no cells."""
     try:
         cells = json.loads(path.read_bytes())["cells"]
-        return [("".join(each["source"]), each["metadata"].get("nbgrader") or {}) for each in cells]
+        return [{"metadata": {}} | cell | {"source": "".join(cell["source"])} for cell in cells]
     except (OSError, ValueError, KeyError, TypeError):
         return []
+
+
+def _cells(path: Path) -> list[tuple[str, dict[str, Any]]]:
+    return [(cell["source"], cell["metadata"].get("nbgrader") or {}) for cell in cells_in(path)]
 
 
 def _is_copy(path: Path, original: Path) -> bool:

@@ -1,20 +1,17 @@
 """The files beside an assignment's notebooks: which ones students get, and which the grader."""
 
 import fnmatch
-import json
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from nbformat import NotebookNode, from_dict
-from nbformat.v4.rwbase import rejoin_lines
 from nbgrader import utils
 
-from lsq_grader.authoring.notebooks import notebooks_in
+from lsq_grader.authoring.notebooks import cells_in, notebooks_in
 from lsq_grader.authoring.secrets import (
     CONCLUSIVE_LENGTH,
     SUSPICIOUS_LENGTH,
@@ -172,11 +169,9 @@ class HandoutFilter:
         pairs = list(self._pairs)
         for lab in self._course.labs():
             for path in notebooks_in(self._course.source(lab)):
-                with suppress(ValueError, KeyError, TypeError, AttributeError):  # a damaged one
-                    cells = rejoin_lines(from_dict(json.loads(path.read_bytes()))).cells
-                    # Not the other cells: in a stray copy they could pass a secret off as public.
-                    marked = [cell for cell in cells if cell.metadata.get("nbgrader")]
-                    pairs += [(cell, roughly_released(cell)) for cell in marked]
+                # Not the other cells: in a stray copy they could pass a secret off as public.
+                marked = [each for each in cells_in(path) if each["metadata"].get("nbgrader")]
+                pairs += [(cell, roughly_released(cell)) for cell in from_dict(marked)]
         return Secrets(pairs, self._course.config)
 
     def _is_in_reference_package(self, content: bytes) -> bool:

@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
-from nbgrader import utils
+from nbgrader import preprocessors, utils
 from rapidfuzz import fuzz
 from traitlets.config import Config
 
@@ -194,8 +194,6 @@ def _prose_pieces(text: str) -> Iterator[str]:
 
 def _regions(config: Config) -> list[tuple[SecretKind, str, str]]:
     """The lines that enclose each kind of secret."""
-    from nbgrader import preprocessors  # slow to import, and `lsq status` does not need them
-
     solution = preprocessors.ClearSolutions(config=config)
     test = preprocessors.ClearHiddenTests(config=config)
     scheme = preprocessors.ClearMarkScheme(config=config)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
@@ -14,10 +14,8 @@ from traitlets.config import Config, Configurable, JSONFileConfigLoader, PyFileC
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import importing_from
+from lsq_grader.core.nbgrader_settings import NbgraderSettings
 from lsq_grader.settings import CONFIG_FILE, Grader, Limits
-
-if TYPE_CHECKING:
-    from lsq_grader.core.nbgrader_settings import NbgraderSettings
 
 Section = TypeVar("Section", bound=Configurable)
 Value = TypeVar("Value")
@@ -31,7 +29,6 @@ class Course:
         self.root = Path(directory.root).resolve()
         self.settings = self.read_settings(Grader)
         self.limits = self.read_settings(Limits)
-        self._has_submissions_by_name: dict[str, bool] = {}
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -56,10 +53,7 @@ class Course:
         return cls(config, CourseDirectory(config=config))
 
     @cached_property
-    def nbgrader(self) -> "NbgraderSettings":
-        """Imported late: that takes a second, and only grading and releasing need it."""
-        from lsq_grader.core.nbgrader_settings import NbgraderSettings
-
+    def nbgrader(self) -> NbgraderSettings:
         return NbgraderSettings(self.config)
 
     def read_settings(self, section: type[Section]) -> Section:
@@ -108,7 +102,7 @@ class Course:
         prefix = Path(prefix).name
         if prefix in labs:
             return prefix
-        if prefix and self._has_submissions(prefix):
+        if prefix and self.submitters(prefix):
             raise CourseError(
                 f"{prefix} has submissions, but {self.source(prefix)} is gone. If that folder was "
                 "renamed, give it back its name: the marks are kept under it."
@@ -155,12 +149,6 @@ class Course:
             yield
         finally:
             lock.release()
-
-    def _has_submissions(self, name: str) -> bool:
-        """Remembered, since settings and decisions ask about the same few names again and again."""
-        if name not in self._has_submissions_by_name:
-            self._has_submissions_by_name[name] = bool(self.submitters(name))
-        return self._has_submissions_by_name[name]
 
     def _folder(self, step: str, student: str, lab: str) -> Path:
         layout = self.directory.directory_structure

@@ -1,7 +1,7 @@
 """What becomes of each of nbgrader's own settings. Its command-line flags only set these.
 
-One that can decide a grade is honoured, or stops the command with its name. A test fails when the
-installed nbgrader has a setting that none of the three tables lists.
+One that can decide a grade is honoured, or stops the command with its name. A test lists all the
+others, and fails when the installed nbgrader has a setting that nobody has looked at.
 """
 
 import json
@@ -66,70 +66,6 @@ REFUSED = {
     "SaveAutoGrades": "enabled",
 }
 
-# No score depends on these. Most belong to commands that nbgrader carries out by itself.
-NO_BEARING = {
-    # Repair always restores missing cells, and sorts out copied and unlabelled ones.
-    "CheckCellMetadata": "enabled",
-    "ComputeChecksums": "enabled",
-    "DeduplicateIds": "enabled",
-    "LockCells": "enabled",
-    "OverwriteCells": "add_missing_cells missing_cell_notification",
-    # How nbgrader talks to a kernel, and whether it gives up on a whole notebook.
-    "Execute": """
-        allow_error_names error_on_timeout execute_retries interrupt_on_timeout iopub_timeout
-        ipython_hist_file raise_on_iopub_timeout record_timing shell_timeout_interval
-        shutdown_kernel startup_timeout store_widget_state""",
-    # Which output is kept and shown.
-    "ClearOutput": "enabled remove_metadata_fields",
-    "GetGrades": "enabled display_data_priority",
-    "LimitOutput": "enabled max_lines max_traceback",
-    "GenerateFeedback": "preprocessors exporter_class pre_convert_hook post_convert_hook",
-    # What one of nbgrader's commands works on, and how it writes.
-    "BaseConverter": "force permissions",
-    "CourseDirectory": """
-        assignment_id notebook_id student_id groupshared include max_dir_size max_file_size
-        solution_directory source_with_tests_directory""",
-    "GenerateAssignment": "create_assignment no_database",
-    "GenerateAssignmentApp": "source_with_tests",
-    "GenerateSolution": """
-        create_assignment preprocessors exporter_class pre_convert_hook post_convert_hook""",
-    "GenerateSourceWithTests": "preprocessors exporter_class pre_convert_hook post_convert_hook",
-    "SaveCells": "enabled",
-    # Handing out and collecting.
-    "Authenticator": "plugin_class",
-    "Exchange": "assignment_dir cache path_includes_course root timestamp_format timezone",
-    "ExchangeCollect": "before_duedate check_owner update",
-    "ExchangeFactory": """
-        collect exchange fetch_assignment fetch_feedback list release_assignment release_feedback
-        submit""",
-    "ExchangeFetchAssignment": "replace_missing_files",
-    "ExchangeList": "cached inbound remove",
-    "ExchangeReleaseAssignment": "force",
-    "ExchangeSubmit": "add_random_string strict",
-    "ExtractorPlugin": "force zip_ext",
-    "FileNameCollectorPlugin": "named_regexp valid_ext",
-    "ZipCollectApp": """
-        archive_directory collect_directory_structure collector_plugin downloaded_directory
-        extracted_directory extractor_plugin force strict""",
-    # The other commands.
-    "Application": "log_datefmt log_format log_level logging_config show_config show_config_json",
-    "DbAssignmentAddApp": "duedate",
-    "DbAssignmentRemoveApp": "force",
-    "DbStudentAddApp": "email first_name last_name lms_user_id",
-    "DbStudentRemoveApp": "force",
-    "ExportApp": "plugin_class",
-    "ExportPlugin": "assignment student to",
-    "FormgradeExtension": "debug",
-    "GenerateConfigApp": "filename",
-    "JupyterApp": "answer_yes config_file config_file_name generate_config",
-    "NbGrader": "logfile",
-    "NbGraderAPI": "log_level timestamp_format timezone",
-    "QuickStartApp": "autotest force",
-    "UpdateApp": "validate",
-    "Validator": """
-        changed_warning failed_warning ignore_checksums indent invert passed_warning
-        type_changed_warning validate_all width""",
-}
 
 _HARMLESS: dict[str, list[Any]] = {
     "exporter_class": ["Grade", "Release"],

@@ -10,6 +10,8 @@ from typing import Any
 from urllib.parse import unquote
 
 import sqlalchemy as sql
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
 from sqlalchemy.orm import Session
 
@@ -127,10 +129,6 @@ def _create_tables(engine: sql.Engine) -> None:
     with engine.begin() as connection:
         if not sql.inspect(connection).has_table(RESULTS.name):
             if not sql.inspect(connection).has_table(api.Assignment.__tablename__):
-                # Slow to import, and needed only for a new gradebook.
-                from alembic.runtime.migration import MigrationContext
-                from alembic.script import ScriptDirectory
-
                 scripts = ScriptDirectory(dbutil.ALEMBIC_DIR)
                 MigrationContext.configure(connection).stamp(scripts, "head")
             api.Base.metadata.create_all(connection)

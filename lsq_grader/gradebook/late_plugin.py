@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
+
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import importing_from
@@ -21,12 +24,6 @@ class LatePlugin:
     @classmethod
     def of(cls, course: Course) -> "LatePlugin | None":
         """None if nbgrader would take nothing off."""
-        if not any(map(course.config.get, ["LateSubmissionPlugin", "AssignLatePenalties"])):
-            return None
-        # These take a second to import, which most courses can be spared.
-        from nbgrader.plugins import LateSubmissionPlugin
-        from nbgrader.preprocessors import AssignLatePenalties
-
         try:
             with importing_from(course.root):
                 step = AssignLatePenalties(config=course.config)

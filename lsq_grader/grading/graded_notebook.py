@@ -17,7 +17,7 @@ from lsq_grader.reports.feedback.verdict import score_text
 from lsq_grader.reports.html.formulas import for_jupyter
 from lsq_grader.reports.html.images import image_urls
 from lsq_grader.reports.html.markup import LONGEST_FORMATTED, markdown_html
-from lsq_grader.sandbox.outputs import error_output, text_output
+from lsq_grader.sandbox.replies import error_output, text_output
 
 
 def autograded_notebook(master: Master, run: NotebookRun, files: Mapping[str, bytes]) -> bytes:

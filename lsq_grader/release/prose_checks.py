@@ -1,6 +1,5 @@
 """Find prose that an edit of the records, or of a cell's points, has left behind."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import accumulate
@@ -10,7 +9,7 @@ from nbgrader import utils
 
 from lsq_grader.authoring.assignment import Assignment, Master
 from lsq_grader.authoring.derive import is_generated
-from lsq_grader.authoring.notebooks import nbgrader_cells
+from lsq_grader.authoring.notebooks import cells_in, nbgrader_cells
 
 _HEADING = re.compile(r"^#+ *(?:Exercise|Question)\b[^`\n]{0,8}`(\w+)` *$", re.M)
 _NUMBER = r"(\d+(?:\.\d+)?)"
@@ -32,8 +31,7 @@ def lost_sections(assignment: Assignment) -> Iterator[str]:
     for revisit in dict.fromkeys(exercise.revisit for exercise in assignment.exercises):
         section = re.fullmatch(r"Lecture (\d+): (.+)", revisit)
         if section and (paths := sorted(lectures.glob(f"{section[1]}_*.ipynb"))):
-            cells = [cell for path in paths for cell in json.loads(path.read_bytes())["cells"]]
-            text = "\n".join("".join(cell["source"]) for cell in cells)
+            text = "\n".join(cell["source"] for path in paths for cell in cells_in(path))
             if not re.search(rf"^#+ *{re.escape(section[2])} *$", text, re.M):
                 yield f"Feedback sends students to {revisit!r}, but there is no such heading."
 

@@ -79,6 +79,6 @@ def _files_for(notebook: NotebookNode, assignment: Assignment) -> dict[str, byte
             files[name] = assignment.files[name]
             with suppress(Sealed):
                 kinds = (SecretKind.HIDDEN_TEST, SecretKind.SCHEME)
-                if secret := assignment.screen.secrets.found_in(files[name], kinds=kinds):
+                if secret := assignment.handout_filter.secrets.found_in(files[name], kinds=kinds):
                     raise CourseError(f"A solution uses {name}, but that file holds {secret}.")
     return dict(sorted(files.items()))

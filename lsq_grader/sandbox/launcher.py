@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.sandbox.backends import Backend, NotConfined
-from lsq_grader.sandbox.backends.local import Forking, Spawning
+from lsq_grader.sandbox.backends import Forking, NotConfined, Spawning
 from lsq_grader.sandbox.process import StudentProcess
 from lsq_grader.sandbox.protocol import Method, Policy
 from lsq_grader.sandbox.readable import Paths
@@ -103,7 +102,7 @@ class _ProcessStarter:
                 self._folder.chmod(0o711)
             can_fork = sys.platform == "linux" and course.settings.start_method == "auto"
             backend = Forking if can_fork else Spawning
-            self._backend: Backend = backend(self._policy(listener), self._folder)
+            self._backend = backend(self._policy(listener), self._folder)
             cleanup.callback(self._backend.close)
             self._cleanup = cleanup.pop_all()
 

@@ -16,7 +16,6 @@ from lsq_grader.core.wording import stop_text
 from lsq_grader.sandbox import protocol
 from lsq_grader.sandbox.known_figures import KnownFigure
 from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.sandbox.outputs import OutputFilter, error_output
 from lsq_grader.sandbox.process import InquiryHandlers, Reply, StudentProcess
 from lsq_grader.sandbox.protocol import (
     KEPT_DEFINITIONS,
@@ -32,7 +31,13 @@ from lsq_grader.sandbox.protocol import (
     RunCell,
     Sketch,
 )
-from lsq_grader.sandbox.replies import Stopped, read_findings, read_outcome
+from lsq_grader.sandbox.replies import (
+    OutputFilter,
+    Stopped,
+    error_output,
+    read_findings,
+    read_outcome,
+)
 from lsq_kit.calling import Outcome
 from lsq_kit.diagnosis.slips import Finding
 

@@ -14,9 +14,8 @@ from lsq_grader.authoring.records import Case, Exercise
 from lsq_grader.core.statements import split_statements
 from lsq_grader.grading.repair.cells import Unreadable, read_cells
 from lsq_grader.grading.score.points import score_outcomes
-from lsq_grader.sandbox.outputs import OutputFilter
 from lsq_grader.sandbox.protocol import Called, CellEnded
-from lsq_grader.sandbox.replies import Stopped, read_outcome, read_reply
+from lsq_grader.sandbox.replies import OutputFilter, Stopped, read_outcome, read_reply
 from lsq_grader.settings import Limits
 from lsq_kit.plain import NotPlain, decode, encode
 

@@ -19,7 +19,8 @@ from downloads import (
 )
 from nbgrader.api import Gradebook
 
-from lsq_grader.cli.demo.week import SimulatedStudent, write_canvas_download
+from lsq_grader.cli.demo.students import SimulatedStudent
+from lsq_grader.cli.demo.week import write_canvas_download
 from lsq_grader.core.collecting import NoTime
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import read_submission

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lsq_grader.cli.demo.marker import simulated_decisions
-from lsq_grader.cli.demo.week import SimulatedStudent, write_canvas_download
+from lsq_grader.cli.demo.students import SimulatedStudent
+from lsq_grader.cli.demo.week import write_canvas_download
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.packets import MarksFile
 from lsq_grader.release.new_course import init_course

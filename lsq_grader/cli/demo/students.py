@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 from nbgrader import utils
@@ -9,11 +10,19 @@ from nbgrader import utils
 from lsq_grader.authoring.assignment import Master, notebook_bytes
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise, Function
-from lsq_grader.cli.demo.week import SimulatedStudent
 
 WRITTEN_ANSWER = (
     "A simulated answer. The fit makes $\\sum_n (y_n - \\hat y_n)^2$ as small as it can."
 )
+
+
+@dataclass
+class SimulatedStudent:
+    id: str
+    """Digits, as Canvas's ids are."""
+    name: str
+    files: dict[str, bytes] = field(default_factory=dict)
+    """Empty if nothing was handed in."""
 
 
 def solve(master: Master, answers: Mapping[str, Function | str | None] = {}) -> NotebookNode:

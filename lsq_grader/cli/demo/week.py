@@ -5,7 +5,6 @@ import shlex
 import shutil
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from rich.console import Console
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.authoring.schemes import read_schemes
 from lsq_grader.cli.demo.marker import mark_all, with_varied_answers
-from lsq_grader.cli.demo.students import simulated_class
+from lsq_grader.cli.demo.students import SimulatedStudent, simulated_class
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.students import split_name
 from lsq_grader.core.tables import write_table
@@ -41,7 +40,7 @@ def run_demo(root: Path, jobs: int, console: Console) -> None:
     for student in students:
         for name, content in student.files.items():
             student.files[name] = with_varied_answers(content, schemes, seed=student.id)
-    points = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in master.graded.cells)
+    points = master.points
     download, roster = write_canvas_download(course.root / "download", lab, points, students)
 
     console.rule(f"lsq collect {LAB} {download.name} --roster {roster.name}")
@@ -75,15 +74,6 @@ def _is_untouched_demo(root: Path) -> bool:
         return False
     finished = (root / MARKER).stat().st_mtime_ns
     return all(path.lstat().st_mtime_ns <= finished for path in root.rglob("*"))
-
-
-@dataclass
-class SimulatedStudent:
-    id: str
-    """Digits, as Canvas's ids are."""
-    name: str
-    files: dict[str, bytes] = field(default_factory=dict)
-    """Empty if nothing was handed in."""
 
 
 def write_canvas_download(

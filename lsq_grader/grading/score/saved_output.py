@@ -11,8 +11,8 @@ from lsq_grader.core.results import Score
 from lsq_grader.grading.repair.rebuild import Part
 from lsq_grader.grading.score.ordinary import score_test
 from lsq_grader.grading.score.run import NotebookRun
-from lsq_grader.sandbox.outputs import OutputFilter
 from lsq_grader.sandbox.protocol import PICTURE_TYPES, SVG, Error, Output, Picture, Text
+from lsq_grader.sandbox.replies import OutputFilter
 from lsq_grader.sandbox.session import CellRun
 from lsq_grader.settings import Limits
 

@@ -1,14 +1,11 @@
-"""The list for the class report. It is kept, and worked out again only when the work changes."""
+"""The list of similar pairs, as the class report shows it."""
 
 from collections.abc import Collection
-from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from lsq_grader.core.course import Course
-from lsq_grader.core.files import digest_of, write_atomically
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.text import printable
 from lsq_grader.reports.similarity.phrases import COMMENTS, LONGEST_TEXT, comments_in
@@ -31,7 +28,6 @@ class Pair(BaseModel):
 
 
 class SimilarityList(BaseModel):
-    stamp: str
     pairs: list[Pair] = []
     has_more: bool = False
     class_too_large: bool = False
@@ -40,27 +36,15 @@ class SimilarityList(BaseModel):
 def similarity_list(course: Course, lab: str, standings: Collection[Standing]) -> SimilarityList:
     """A group has one submission, so partners are never a pair."""
     results = {each.student: each.result for each in standings if each.result and each.is_holder}
-    graded = [
-        (student, each.content, each.checks, each.grader) for student, each in results.items()
-    ]
-    method = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-    stamp = digest_of(graded, method)
-    kept = course.report(lab).with_name(f".{lab}.similar.json")
-    with suppress(FileNotFoundError, ValidationError):
-        if (earlier := SimilarityList.model_validate_json(kept.read_bytes())).stamp == stamp:
-            return earlier
-
-    found = SimilarityList(stamp=stamp, class_too_large=len(results) > MOST_SUBMISSIONS)
-    if len(results) > 1 and not found.class_too_large:
-        works = {each: read_work(course, lab, each, result) for each, result in results.items()}
-        pairs = _pairs(course, lab, works)
-        found.pairs, found.has_more = pairs[:MOST_PAIRS], len(pairs) > MOST_PAIRS
-    write_atomically(kept, found.model_dump_json())
-    return found
+    if len(results) > MOST_SUBMISSIONS:
+        return SimilarityList(class_too_large=True)
+    works = {each: read_work(course, lab, each, result) for each, result in results.items()}
+    pairs = _pairs(course, lab, works)
+    return SimilarityList(pairs=pairs[:MOST_PAIRS], has_more=len(pairs) > MOST_PAIRS)
 
 
 def _pairs(course: Course, lab: str, works: dict[str, Work]) -> list[Pair]:
-    # Imported only now, because SciPy would slow a run in which nothing has changed.
+    # Imported only now, because SciPy is slow to import.
     from lsq_grader.reports.similarity.evidence import suspicious_pairs
 
     pairs = []

@@ -9,14 +9,13 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from lsq_grader.sandbox.protocol import Method, Policy
 from lsq_grader.sandbox.worker.seatbelt import SeatbeltRules
 
-
-class Rules(Protocol):
-    def enforce(self, scratch: str) -> None: ...
+if TYPE_CHECKING:
+    from lsq_grader.sandbox.worker.linux import LinuxRules
 
 
 class Confiner:
@@ -28,7 +27,7 @@ class Confiner:
             _ = self._rules
 
     @cached_property
-    def _rules(self) -> Rules | None:
+    def _rules(self) -> "LinuxRules | SeatbeltRules | None":
         if self.policy.method == Method.NONE:
             return None
         if self.policy.method == Method.SEATBELT:

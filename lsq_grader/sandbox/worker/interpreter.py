@@ -20,10 +20,9 @@ from lsq_grader.core.statements import parse, split_statements
 from lsq_grader.sandbox import protocol
 from lsq_grader.sandbox.protocol import Count, Done, Drawing, Origin, read_request, to_line
 from lsq_grader.sandbox.worker.capture import Capture, ErrorStream
-from lsq_grader.sandbox.worker.definitions import Definitions
 from lsq_grader.sandbox.worker.incidents import Watch, Watched
 from lsq_grader.sandbox.worker.memory import PeakMemory
-from lsq_grader.sandbox.worker.shared_data import SharedData
+from lsq_grader.sandbox.worker.names import Definitions, SharedData
 from lsq_grader.sandbox.worker.shell import Shell
 from lsq_kit import selfcheck
 from lsq_kit.calling import call

@@ -1,4 +1,4 @@
-"""Processes on this computer: forked from a warm parent, or each spawned afresh."""
+"""Start, measure and end students' processes: forked from a warm parent, or spawned afresh."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import tempfile
 import threading
 from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -19,16 +20,30 @@ from platformdirs import user_cache_path
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.machine import ONE_THREAD
-from lsq_grader.sandbox.backends import NotConfined, Usage
-from lsq_grader.sandbox.backends.reaper import Reaper
 from lsq_grader.sandbox.protocol import Policy, Started
+from lsq_grader.sandbox.reaper import Reaper
 from lsq_grader.sandbox.replies import Stopped, read_reply
 
 _WORKER = [sys.executable, "-P", "-c", "from lsq_grader.sandbox.worker.start import main; main()"]
 _INHERITED = ("LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT", "OPENBLAS_CORETYPE")
 
 
-class LocalChild:
+class NotConfined(Exception):
+    """A new process could not confine itself, or failed its own test. The text says why."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Of a process together with all that it has started."""
+
+    is_idle: bool | None  # None where the system does not tell
+    further_processes: int
+    memory_bytes: int
+
+
+class Child:
+    """One confined process, ready for requests."""
+
     def __init__(
         self,
         pid: int,
@@ -44,6 +59,7 @@ class LocalChild:
         self._last_seen = [self._process]  # looking for the others is slow, so only `usage` does
 
     def processor_seconds(self) -> float:
+        """All that it has used so far. This never falls, even when the process has ended."""
         seconds = 0.0
         for each in self._last_seen:
             with suppress(psutil.Error):
@@ -53,6 +69,7 @@ class LocalChild:
         return self._seconds
 
     def usage(self) -> Usage | None:
+        """None if it has ended."""
         statuses, memory = {}, 0
         family = self._last_seen = self._family()
         for each in family:
@@ -67,6 +84,7 @@ class LocalChild:
         return Usage(is_idle if is_known else None, len(family) - 1, memory)
 
     def kill(self) -> None:
+        """End it and all that it has started. Any thread may call this, any number of times."""
         with suppress(psutil.Error, OSError):
             if hasattr(os, "killpg"):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -99,7 +117,7 @@ def _memory_bytes(process: psutil.Process, is_shared: bool) -> int:
     return process.memory_info().rss
 
 
-class _Local(ABC):
+class Backend(ABC):
     def __init__(self, policy: Policy, folder: Path) -> None:
         self._policy, self._folder = policy, folder
         self._policy_file = folder / "policy.json"
@@ -108,7 +126,7 @@ class _Local(ABC):
         self._log = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._reaper = Reaper()
 
-    def start(self, scratch: Path) -> LocalChild:
+    def start(self, scratch: Path) -> Child:
         with ExitStack() as cleanup:
             _, replies = streams = self._connect(scratch, cleanup)
             try:
@@ -123,7 +141,7 @@ class _Local(ABC):
             self._reaper.watch(started.pid)
             cleanup.callback(self._reaper.forget, started.pid)
             may_fork = self._policy.processes > 0
-            return LocalChild(started.pid, streams, may_fork, self._reaper, cleanup.pop_all())
+            return Child(started.pid, streams, may_fork, self._reaper, cleanup.pop_all())
 
     def close(self) -> None:
         self._reaper.close()
@@ -158,7 +176,7 @@ class _Local(ABC):
         )
 
 
-class Spawning(_Local):
+class Spawning(Backend):
     """A new Python for each process. It works everywhere, and costs about a second each time."""
 
     def _connect(self, scratch: Path, cleanup: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
@@ -168,7 +186,7 @@ class Spawning(_Local):
         return worker.stdin, worker.stdout
 
 
-class Forking(_Local):
+class Forking(Backend):
     """One parent imports the libraries, and is forked for each process. It needs Linux."""
 
     def __init__(self, policy: Policy, folder: Path) -> None:
