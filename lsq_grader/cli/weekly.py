@@ -28,9 +28,9 @@ def collect(
 
     course = this_course()
     with course.lock():
-        outcome = collect(course, course.find_lab(lab), download, roster, groups)
-    print_report(outcome, console)
-    raise typer.Exit(int(outcome.needs_instructor))
+        report = collect(course, course.find_lab(lab), download, roster, groups)
+    print_report(report, console)
+    raise typer.Exit(int(report.needs_instructor))
 
 
 def grade(
@@ -87,8 +87,7 @@ def mark(
         raise CourseError(f"To make packets, run `lsq mark {lab} --packets N --output DIR`.")
 
     from lsq_grader.core.text import say
-    from lsq_grader.marking.desk import Desk
-    from lsq_grader.marking.finish import finish, print_imported
+    from lsq_grader.marking.desk import Desk, finish
     from lsq_grader.marking.packets import import_marks, write_packets
     from lsq_grader.marking.server import serve
 
@@ -103,10 +102,9 @@ def mark(
     course = this_course()
     desk = Desk(course, course.find_lab(lab))
     if files:
-        imported = import_marks(desk, files)
-        print_imported(imported, console)
+        all_taken = import_marks(desk, files, console)
         finish(desk, console)
-        raise typer.Exit(int(bool(imported.conflicts or imported.refusals)))
+        raise typer.Exit(int(not all_taken))
     if packets and output:
         for path, answers in write_packets(desk, packets, output, again=again).items():
             say(console, f"{path}: {answers} to mark.")
@@ -132,9 +130,9 @@ def export(
 
     course = this_course()
     with course.lock():
-        outcome = export(course, course.find_lab(lab), roster, output, column)
-    print_report(outcome, console)
-    raise typer.Exit(int(outcome.needs_instructor))
+        report = export(course, course.find_lab(lab), roster, output, column)
+    print_report(report, console)
+    raise typer.Exit(int(report.needs_instructor))
 
 
 def status(

@@ -41,7 +41,7 @@ class Award(BaseModel, frozen=True):
         if out_of == 0:
             return Award(points=0, out_of=0)
         if not self.rubric or self.rubric == rubric:
-            return self if self.out_of == out_of else None
+            return self if self.out_of == out_of and 0 <= self.points <= out_of else None
         origins = origins_of(rubric, self.rubric)
         return self.moved_to(rubric, origins) if rubric and None not in origins else None
 

@@ -1,11 +1,14 @@
 """Where a student stands in one assignment: results, manual marks, lateness and decisions."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel
 
 from lsq_grader.core.reasons import Attention
-from lsq_grader.core.results import Result
+from lsq_grader.core.results import Result, Score
 from lsq_grader.core.rubric import Award
 from lsq_grader.core.wording import attention_text
 
@@ -19,16 +22,52 @@ class Status(StrEnum):
     DROPPED = "dropped"
 
 
+def _in_utc(time: datetime) -> datetime:
+    return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+
+
+class GivenMark(BaseModel, frozen=True):
+    """What a person gave one answer. Formgrader leaves no marker, time or digest."""
+
+    id: str  # changes whenever a person changes the mark, and stays when the rubric changes
+    award: Award | None = None  # None if there are no points, or they were taken away
+    comment: str = ""
+    digest: str = ""  # of the answer that the marker saw
+    marker: str = ""
+    time: Annotated[datetime, AfterValidator(_in_utc)] = datetime.min
+    packet: str = ""
+
+    @property
+    def points(self) -> float | None:
+        return self.award.points if self.award else None
+
+    def with_award(self, award: Award) -> "GivenMark":
+        return self.model_copy(update={"award": award})
+
+
 @dataclass
 class Mark:
-    points: float | None = None  # None until someone has marked it
-    max_points: float = 0.0
-    comment: str = ""
-    by_marker: bool = False
-    waived: bool = False  # everybody has full points for it
-    award: Award | None = None  # what the marker gave, under today's rubric
+    """What one graded cell counts for now."""
+
+    score: Score  # what the grader found
+    points: float | None  # None while it waits for a person
+    given: GivenMark = GivenMark(id="")
+    award: Award | None = None  # the given one, under today's rubric
     extra_credit: float = 0.0  # which `points` includes
-    outdated: bool = False  # it was marked, but no longer fits the question's points or rubric
+    waived: bool = False  # everybody has full points for it
+
+    @property
+    def max_points(self) -> float:
+        return self.score.max_points
+
+    @property
+    def by_marker(self) -> bool:
+        return bool(self.given.award or self.extra_credit)
+
+    @property
+    def outdated(self) -> bool:
+        """It was marked, but no longer fits the question's points or rubric."""
+        return self.given.award is not None and self.award is None
 
 
 @dataclass
@@ -90,6 +129,10 @@ class Standing:
         )
 
     @property
+    def all_marks(self) -> list[Mark]:
+        return [mark for notebook in self.marks.values() for mark in notebook.values()]
+
+    @property
     def unmarked(self) -> list[str]:
         """The grade ids that wait for a person."""
         marks = (item for notebook in self.marks.values() for item in notebook.items())
@@ -118,8 +161,7 @@ class Standing:
     def raw_score(self) -> float:
         if self.set_score is not None:
             return self.set_score
-        marks = (mark for notebook in self.marks.values() for mark in notebook.values())
-        return round(sum(mark.points or 0 for mark in marks), 2)
+        return round(sum(mark.points or 0 for mark in self.all_marks), 2)
 
     @property
     def penalty(self) -> float:

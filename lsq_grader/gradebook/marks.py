@@ -1,60 +1,49 @@
-"""Read and write the marks that people give, while other programs may be doing the same."""
+"""Read and write the marks that people give, while other programs may be doing the same.
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+nbgrader's columns hold the points and the comment. Our own table adds who gave them, when, and for
+which items. Its latest row describes a mark for as long as nbgrader's column holds that row's
+points, because Formgrader changes the column and adds no row.
+"""
+
+from collections import defaultdict
+from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 from sqlalchemy.orm import Session
 
-from lsq_grader.authoring.schemes import read_schemes
+from lsq_grader.authoring.schemes import Schemes, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.files import digest_of
+from lsq_grader.core.results import Score
 from lsq_grader.core.rubric import Award
+from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_gradebook
-from lsq_grader.gradebook.entries import (
-    ENTRIES,
-    Entry,
-    add_entries,
-    award_given,
-    award_today,
-    latest_entries,
+
+HISTORY = sql.Table(
+    "lsq_mark",
+    sql.MetaData(),
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("assignment", sql.String(128), nullable=False),
+    sql.Column("notebook", sql.String(128), nullable=False),
+    sql.Column("grade_id", sql.String(128), nullable=False),
+    sql.Column("student", sql.String(128), nullable=False),
+    sql.Column("id", sql.String(64), nullable=False),
+    sql.Column("answer", sql.String(64), nullable=False, key="digest"),
+    sql.Column("award", sql.Text),
+    sql.Column("comment", sql.Text, nullable=False),
+    sql.Column("marker", sql.String(128), nullable=False),
+    sql.Column("time", sql.DateTime, nullable=False),
+    sql.Column("packet", sql.String(64), nullable=False),
+    sql.Index("lsq_mark_by_student", "assignment", "student"),
 )
 
-
-@dataclass(frozen=True)
-class StoredMark:
-    """One of nbgrader's grades, with our latest entry about it."""
-
-    row_id: str
-    student: str
-    notebook: str
-    grade_id: str
-    out_of: float
-    auto_score: float | None
-    manual_score: float | None
-    extra_credit: float | None
-    comment_row_id: str | None
-    comment: str
-    entry: Entry | None
-
-    @property
-    def own_entry(self) -> Entry | None:
-        """None if the mark was given in Formgrader, or was cleared by a resubmission."""
-        return self.entry if self.entry and self.entry.describes(self.manual_score) else None
-
-    @property
-    def award(self) -> Award | None:
-        if self.manual_score is None:
-            return None
-        return award_given(self.manual_score, self.entry, self.out_of)
-
-    @property
-    def version(self) -> str:
-        """Changes whenever a person changes the mark or the comment."""
-        if self.own_entry and self.own_entry.comment == self.comment:
-            return self.own_entry.id
-        return digest_of(self.manual_score, self.comment, self.entry and self.entry.id)
+Place = tuple[str, str, str]  # student, notebook, grade id
+_PLACE = {
+    "student": api.SubmittedAssignment.student_id,
+    "notebook": api.Notebook.name,
+    "grade_id": api.BaseCell.name,
+}
 
 
 def begin_writing(database: Session) -> None:
@@ -62,62 +51,83 @@ def begin_writing(database: Session) -> None:
     database.execute(RESULTS.update().where(sql.false()).values(result=""))
 
 
+def read_history(database: Session, lab: str, **only: str) -> list[tuple[Place, GivenMark]]:
+    """Oldest first. Here and below, `only` narrows the rows down by column."""
+    if not sql.inspect(database.connection()).has_table(HISTORY.name):
+        return []
+    columns = [column.label(column.key) for column in HISTORY.c]
+    query = sql.select(*columns).filter_by(assignment=lab, **only).order_by(HISTORY.c.number)
+    history = []
+    for row in database.execute(query):
+        award = row.award and Award.model_validate_json(row.award)
+        given = GivenMark.model_validate(row._asdict() | {"award": award})
+        history.append(((row.student, row.notebook, row.grade_id), given))
+    return history
+
+
+def read_comments(database: Session, lab: str, **only: str) -> dict[Place, str]:
+    query = _select(api.Comment, lab, only, *_PLACE.values(), api.Comment.manual_comment)
+    rows = database.execute(query.where(api.Comment.manual_comment != ""))
+    return {(student, notebook, cell): comment for student, notebook, cell, comment in rows}
+
+
 def read_marks(
-    database: Session, lab: str, notebook: str, grade_id: str, comment_id: str = ""
-) -> dict[str, StoredMark]:
-    """By student. The comment on a test is kept with the answer above it, `comment_id`."""
-    Submission, Copy = api.SubmittedAssignment, api.SubmittedNotebook
-    master = database.scalars(
-        sql.select(api.Notebook)
-        .join(api.Assignment)
-        .where(api.Assignment.name == lab, api.Notebook.name == notebook)
-    ).one_or_none()
-    graded = [*master.grade_cells, *master.task_cells] if master else []
-    cell = next((each for each in graded if each.name == grade_id), None)
-    if not master or not cell:
-        return {}
-    commented = {each.name: each.id for each in [*master.solution_cells, *master.task_cells]}
-    is_its_comment = sql.and_(
-        api.Comment.notebook_id == Copy.id,
-        api.Comment.cell_id == commented.get(comment_id or grade_id, ""),
-    )
-    query = (
-        sql.select(Submission.student_id, api.Grade.id, api.Comment.id, api.Comment.manual_comment)
-        .add_columns(api.Grade.auto_score, api.Grade.manual_score, api.Grade.extra_credit)
-        .join_from(Submission, Copy)
-        .join(api.Grade, api.Grade.notebook_id == Copy.id)
-        .outerjoin(api.Comment, is_its_comment)
-        .where(api.Grade.cell_id == cell.id)
-    )
-    entries = latest_entries(database, lab, notebook=notebook, grade_id=grade_id)
-    return {
-        student: StoredMark(
-            row_id=row_id,
-            student=student,
-            notebook=notebook,
-            grade_id=grade_id,
-            out_of=cell.max_score,
-            auto_score=auto,
-            manual_score=manual,
-            extra_credit=extra,
-            comment_row_id=comment_row_id,
-            comment=comment or "",
-            entry=entries.get((student, notebook, grade_id)),
-        )
-        for student, row_id, comment_row_id, comment, auto, manual, extra in database.execute(query)
+    database: Session, lab: str, schemes: Schemes, comment_id: str = "", **only: str
+) -> dict[Place, Mark]:
+    """Each with what it is worth under today's rubric.
+
+    The comment on a test is kept with the answer above it, `comment_id`.
+    """
+    commented = only | {"grade_id": comment_id} if comment_id else only
+    comments = read_comments(database, lab, **commented)
+    latest = dict(read_history(database, lab, **only))
+    maxima = {
+        cell_id: points
+        for kind in (api.GradeCell, api.TaskCell)
+        for cell_id, points in database.execute(sql.select(kind.id, kind.max_score))
     }
+    grade = (api.Grade.cell_id, api.Grade.auto_score, api.Grade.manual_score)
+    query = _select(api.Grade, lab, only, *_PLACE.values(), *grade, api.Grade.extra_credit)
+    marks = {}
+    for student, notebook, grade_id, cell_id, automatic, manual, extra in database.execute(query):
+        place, out_of = (student, notebook, grade_id), maxima[cell_id]
+        comment = comments.get((student, notebook, comment_id or grade_id), "")
+        given = _as_it_stands(latest.get(place), manual, out_of, comment)
+        scheme = schemes.get((notebook, grade_id))
+        award = given.award and given.award.under(scheme.rubric if scheme else (), out_of)
+        points = award.points if award else None if given.award else automatic
+        if points is not None:
+            points += extra or 0
+        score = Score(name=grade_id, max_points=out_of, points=automatic)
+        marks[place] = Mark(score, points, given, award, extra or 0.0)
+    return marks
 
 
-def write_mark(database: Session, lab: str, mark: StoredMark, entry: Entry) -> None:
-    _write_award(database, lab, mark, entry)
-    comment = sql.update(api.Comment).where(api.Comment.id == mark.comment_row_id)
-    database.execute(comment.values(manual_comment=entry.comment or None))
+def _as_it_stands(
+    latest: GivenMark | None, points: float | None, out_of: float, comment: str
+) -> GivenMark:
+    """Our latest row, with whatever has been changed in nbgrader's columns since."""
+    if latest and (latest.points, latest.comment) == (points, comment):
+        return latest
+    version = digest_of(points, comment, latest and latest.id)
+    if latest and latest.points == points:
+        return latest.model_copy(update={"id": version, "comment": comment, "packet": ""})
+    award = None if points is None else Award(points=points, out_of=out_of)
+    return GivenMark(id=version, award=award, comment=comment)
 
 
-def move_award(database: Session, lab: str, mark: StoredMark, award: Award) -> None:
-    """Restate a mark under a changed rubric. It keeps its marker and its time."""
-    assert mark.own_entry
-    _write_award(database, lab, mark, replace(mark.own_entry, award=award))
+def write_mark(
+    database: Session, lab: str, place: Place, given: GivenMark, comment_id: str = ""
+) -> None:
+    at = dict(zip(_PLACE, place, strict=True))
+    waits = given.points is None and api.Grade.auto_score.is_(None)
+    _update(database, api.Grade, lab, at, manual_score=given.points, needs_manual_grade=waits)
+    commented = at | {"grade_id": comment_id} if comment_id else at
+    _update(database, api.Comment, lab, commented, manual_comment=given.comment or None)
+    row = {name: getattr(given, name) for name in GivenMark.model_fields}
+    row |= {"assignment": lab, "award": given.award and given.award.model_dump_json()}
+    HISTORY.create(database.connection(), checkfirst=True)
+    database.execute(HISTORY.insert(), row | at)
 
 
 def follow_rubrics(course: Course, lab: str) -> list[str]:
@@ -125,36 +135,38 @@ def follow_rubrics(course: Course, lab: str) -> list[str]:
 
     Standings do not wait for this: they apply today's rubric at each reading.
     """
-    changes: list[str] = []
     with read_gradebook(course) as database:
-        if not sql.inspect(database.connection()).has_table(ENTRIES.name):
-            return changes
+        if not sql.inspect(database.connection()).has_table(HISTORY.name):
+            return []
+    moved = defaultdict(list)
     with open_gradebook(course) as database:
         begin_writing(database)
-        for (notebook, grade_id), scheme in read_schemes(course, lab).items():
-            moved = []
-            for mark in _given_here(read_marks(database, lab, notebook, grade_id).values()):
-                assert mark.award
-                today = award_today(mark.award, scheme.rubric, mark.out_of)
-                if today and today != mark.award:
-                    move_award(database, lab, mark, today)
-                    moved.append(today.points != mark.manual_score)
-            if moved:
-                changes.append(
-                    f"The rubric of {grade_id} has changed. {len(moved)} marks keep their ticks, "
-                    f"and {sum(moved)} of them now have other points."
-                )
+        for place, mark in read_marks(database, lab, read_schemes(course, lab)).items():
+            if mark.given.marker and mark.award and mark.award != mark.given.award:
+                write_mark(database, lab, place, mark.given.with_award(mark.award))
+                moved[mark.score.name].append(mark.award.points != mark.given.points)
         database.commit()
-    return changes
+    return [
+        f"The rubric of {grade_id} has changed. {len(marks)} marks keep their ticks, "
+        f"and {sum(marks)} of them now have other points."
+        for grade_id, marks in moved.items()
+    ]
 
 
-def _given_here(marks: Iterable[StoredMark]) -> list[StoredMark]:
-    return [mark for mark in marks if mark.own_entry and mark.award]
+def _select(table: Any, lab: str, only: dict[str, str], *columns: Any) -> sql.Select:
+    """From nbgrader's grades or its comments."""
+    return (
+        sql.select(*columns)
+        .join_from(table, api.SubmittedNotebook, table.notebook_id == api.SubmittedNotebook.id)
+        .join(api.BaseCell, table.cell_id == api.BaseCell.id)
+        .join(api.Notebook, api.SubmittedNotebook.notebook_id == api.Notebook.id)
+        .join(api.SubmittedNotebook.assignment)
+        .join(api.SubmittedAssignment.assignment)
+        .where(api.Assignment.name == lab, api.BaseCell.notebook_id == api.Notebook.id)
+        .where(*(_PLACE[name] == value for name, value in only.items()))
+    )
 
 
-def _write_award(database: Session, lab: str, mark: StoredMark, entry: Entry) -> None:
-    points = entry.award.points if entry.award else None
-    waits = points is None and mark.auto_score is None
-    grade = sql.update(api.Grade).where(api.Grade.id == mark.row_id)
-    database.execute(grade.values(manual_score=points, needs_manual_grade=waits))
-    add_entries(database, lab, [entry])
+def _update(database: Session, table: Any, lab: str, at: dict[str, str], **values: Any) -> None:
+    row = database.scalar(_select(table, lab, at, table.id))
+    database.execute(sql.update(table).where(table.id == row).values(values))

@@ -1,11 +1,10 @@
 """Read where each student stands now. This writes nothing, and is safe from several threads."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
-import sqlalchemy as sql
 from nbgrader import api
 from sqlalchemy.orm import Session
 
@@ -15,8 +14,7 @@ from lsq_grader.authoring.schemes import Schemes, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.results import Result
-from lsq_grader.core.rubric import Rubric
-from lsq_grader.core.standing import Mark, Standing, Status
+from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import read_gradebook, read_results
 from lsq_grader.gradebook.deadlines import LatePolicy
@@ -28,13 +26,13 @@ from lsq_grader.gradebook.decisions import (
     waive,
     waived_exercises,
 )
-from lsq_grader.gradebook.entries import Entry, award_given, award_today, latest_entries
 from lsq_grader.gradebook.ledger import (
     Owners,
     expected_students,
     read_owners,
     why_no_single_submission,
 )
+from lsq_grader.gradebook.marks import read_comments, read_marks
 
 
 def standings(
@@ -106,7 +104,10 @@ def _take_result(
     standing.result = result
     # In the notebook's order, which the gradebook does not keep.
     standing.marks = {
-        name: {cell: standing.marks[name][cell] for cell in notebook.scores}
+        name: {
+            cell: replace(standing.marks[name][cell], score=score)
+            for cell, score in notebook.scores.items()
+        }
         for name, notebook in result.notebooks.items()
     }
     waive(standing, waived)
@@ -122,19 +123,6 @@ def _status(standing: Standing) -> Status:
     return Status.NEEDS_MARKING if standing.unmarked else Status.GRADED
 
 
-def _mark(grade: Any, max_points: float, entry: Entry | None, rubric: Rubric) -> Mark:
-    mark = Mark(grade.auto_score, max_points, extra_credit=grade.extra_credit or 0.0)
-    mark.by_marker = grade.manual_score is not None or bool(mark.extra_credit)
-    if grade.manual_score is not None:
-        given = award_given(grade.manual_score, entry, max_points)
-        mark.award = award_today(given, rubric, max_points)
-        mark.points = mark.award.points if mark.award else None
-        mark.outdated = mark.award is None
-    if mark.points is not None:
-        mark.points += mark.extra_credit
-    return mark
-
-
 def student_names(database: Session) -> dict[str, str]:
     rows = database.query(api.Student.id, api.Student.first_name, api.Student.last_name)
     return {row.id: " ".join(filter(None, [row.first_name, row.last_name])) for row in rows}
@@ -143,47 +131,23 @@ def student_names(database: Session) -> dict[str, str]:
 def _read_marks(
     database: Session, assignment: api.Assignment, found: Iterable[Standing], schemes: Schemes
 ) -> None:
-    """Fill in marks, comments and times with four queries, however large the class is."""
-    Submission, Copy = api.SubmittedAssignment, api.SubmittedNotebook
-    by_holder = defaultdict(list)
+    """Fill in marks, comments and times with a few queries, however large the class is."""
+    lab, by_holder = assignment.name, defaultdict(list)
     for standing in found:
         by_holder[standing.holder].append(standing)
-    notebooks = {notebook.id: notebook for notebook in assignment.notebooks}
-    cells = {
-        cell.id: (cell.name, getattr(cell, "max_score", 0.0))
-        for notebook in notebooks.values()
-        for cell in [*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells]
-    }
-
-    def select(*columns: Any, table: Any = None) -> Iterator[tuple[Standing, Any]]:
-        query = sql.select(Submission.student_id, Copy.notebook_id, *columns)
-        query = query.join_from(Submission, Copy).where(Submission.assignment_id == assignment.id)
-        if len(by_holder) == 1:
-            query = query.where(Submission.student_id.in_(by_holder))
-        if table:
-            query = query.join(table, table.notebook_id == Copy.id)
-        for row in database.execute(query):
-            for owner in by_holder.get(row.student_id, []):
-                yield owner, row
-
-    for standing, row in select(api.Comment.cell_id, api.Comment.manual_comment, table=api.Comment):
-        if row.manual_comment:
-            notebook = notebooks[row.notebook_id].name
-            name, _ = cells[row.cell_id]
-            standing.comments.setdefault(notebook, {})[name] = row.manual_comment
     only = {"student": next(iter(by_holder))} if len(by_holder) == 1 else {}
-    entries = latest_entries(database, assignment.name, **only)
-    scores = (api.Grade.auto_score, api.Grade.manual_score, api.Grade.extra_credit)
-    for standing, row in select(api.Grade.cell_id, *scores, table=api.Grade):
-        notebook = notebooks[row.notebook_id].name
-        name, max_points = cells[row.cell_id]
-        rubric = schemes[notebook, name].rubric if (notebook, name) in schemes else ()
-        mark = _mark(row, max_points, entries.get((standing.holder, notebook, name)), rubric)
-        mark.comment = standing.comments.get(notebook, {}).get(name, "")
-        standing.marks.setdefault(notebook, {})[name] = mark
-    for standing, row in select(Submission.timestamp, Submission.extension):
-        standing.timestamp = row.timestamp
-        if assignment.duedate:
-            # An extension in Formgrader is one student's.
-            extension = row.extension if standing.is_holder else None
-            standing.due = assignment.duedate + (extension or timedelta())
+    for (holder, notebook, name), comment in read_comments(database, lab, **only).items():
+        for standing in by_holder[holder]:
+            standing.comments.setdefault(notebook, {})[name] = comment
+    for (holder, notebook, name), mark in read_marks(database, lab, schemes, **only).items():
+        for standing in by_holder[holder]:
+            standing.marks.setdefault(notebook, {})[name] = mark
+    Submission = api.SubmittedAssignment
+    times = database.query(Submission.student_id, Submission.timestamp, Submission.extension)
+    for submission in times.filter_by(assignment_id=assignment.id):
+        for standing in by_holder[submission.student_id]:
+            standing.timestamp = submission.timestamp
+            if assignment.duedate:
+                # An extension in Formgrader is one student's.
+                extension = submission.extension if standing.is_holder else None
+                standing.due = assignment.duedate + (extension or timedelta())

@@ -1,22 +1,25 @@
 """All that the marking page can ask for. Each method takes and returns plain data."""
 
 from pydantic import BaseModel, Field
+from rich.console import Console
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.schemes import Scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.text import say
 from lsq_grader.gradebook.database import open_gradebook, read_gradebook
-from lsq_grader.gradebook.marks import StoredMark, begin_writing, follow_rubrics
+from lsq_grader.gradebook.marks import begin_writing, follow_rubrics
 from lsq_grader.marking import claims, views
 from lsq_grader.marking.questions import Answer, QuestionToMark, read_questions, similar_together
 from lsq_grader.marking.rubrics import RubricChange, can_hold_rubric, change_rubric
-from lsq_grader.marking.saving import Decision, marks_of, save
+from lsq_grader.marking.saving import SentMark, save
 from lsq_grader.marking.views import Data
+from lsq_grader.reports.refresh import refresh_from_marks
 
 
 class ClaimRequest(BaseModel):
-    """A window's wish to keep some answers, and to be given one more."""
+    """A window's request to keep some answers, and to be given one more."""
 
     question: str
     window: str = Field(max_length=64)
@@ -119,10 +122,12 @@ class Desk:
             database.commit()
         return {}
 
-    def save(self, decisions: list[Data]) -> list[Data]:
-        checked = [Decision.model_validate(decision) for decision in decisions]
-        saved = save(self.course, self.lab, self.questions, checked)
-        return [{"outcome": each.outcome, "found": _found(each.found)} for each in saved]
+    def save(self, marks: list[Data]) -> list[Data]:
+        saved = save(self.course, self.lab, self.questions, map(SentMark.model_validate, marks))
+        return [
+            {"status": status, "found": found and views.mark_view(found, ())}
+            for status, found in saved
+        ]
 
     def rubric(self, **request: Data) -> Data:
         change = RubricChange.model_validate(request)
@@ -134,12 +139,10 @@ class Desk:
 
     def marks(self, database: Session, question: QuestionToMark) -> dict[str, Data]:
         """By handle."""
-        stored, scheme = marks_of(database, self.lab, question), self.scheme(question)
-        return {
-            handle: views.mark_view(stored[answer.student], scheme.rubric if scheme else ())
-            for handle, answer in question.answers.items()
-            if answer.student in stored
-        }
+        marks = question.marks(database, self.lab, read_schemes(self.course, self.lab))
+        scheme = self.scheme(question)
+        rubric = scheme.rubric if scheme else ()
+        return {handle: views.mark_view(mark, rubric) for handle, mark in marks.items()}
 
     def _question(self, key: str) -> QuestionToMark:
         if key not in self.questions:
@@ -152,6 +155,15 @@ class Desk:
         return question.answers[handle]
 
 
-def _found(mark: StoredMark | None) -> Data | None:
-    """What the gradebook held when a decision arrived, for the marker to weigh against theirs."""
-    return views.mark_view(mark, mark.award.rubric if mark.award else ()) if mark else None
+def finish(desk: Desk, console: Console) -> None:
+    """After marking: say what is left, and bring the feedback and the class report up to date."""
+    for each in desk.progress():
+        say(console, f"{each['title']}: {each['marked']} of {each['total']} marked.")
+    try:
+        with desk.course.lock():
+            refresh_from_marks(desk.course, desk.lab)
+    except CourseError as error:
+        say(console, f"The marks are stored, but the feedback was not rewritten. {error}")
+    else:
+        report = desk.course.report(desk.lab)
+        say(console, f"The feedback is up to date, and so is the class report: {report}")

@@ -5,23 +5,25 @@ import gzip
 import json
 import re
 import secrets
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from rich.console import Console
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.rubric import Award
+from lsq_grader.core.standing import GivenMark, Mark
+from lsq_grader.core.text import print_list, say
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.marks import begin_writing
 from lsq_grader.marking import claims, views
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.questions import Answer, QuestionToMark, similar_together
-from lsq_grader.marking.saving import Decision, Saved, SaveStatus, save
+from lsq_grader.marking.saving import SaveStatus, SentMark, save
 from lsq_grader.marking.views import Data
 from lsq_grader.settings import MEGABYTE
 
@@ -42,14 +44,7 @@ class MarksFile(BaseModel):
     format: Literal[1]
     assignment: str
     packet: str = Field(min_length=1, max_length=64)
-    decisions: list[Decision]
-
-
-@dataclass
-class Imported:
-    counts: Counter[SaveStatus] = field(default_factory=Counter)
-    conflicts: list[str] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
+    marks: list[SentMark] = Field(alias="decisions")
 
 
 def write_packets(desk: Desk, count: int, folder: Path, *, again: bool) -> dict[Path, int]:
@@ -131,21 +126,21 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
     return about | {"questions": questions, "pictures": list(pictures), "glyphs": glyphs}
 
 
-def import_marks(desk: Desk, paths: list[Path]) -> Imported:
-    """Nothing is stored unless every file can be read."""
-    files = [_read_marks_file(path, desk.lab) for path in paths]
-    imported = Imported()
-    for file in files:
-        for saved in save(desk.course, desk.lab, desk.questions, file.decisions, file.packet):
-            imported.counts[saved.outcome] += 1
-            if saved.outcome is SaveStatus.CONFLICT:
-                imported.conflicts.append(f"{_about(desk, saved)} {_kept(saved)}")
-            elif saved.outcome is SaveStatus.ANSWER_CHANGED:
-                why = "The answer has changed since the packet was made, or is no longer graded."
-                imported.refusals.append(f"{_about(desk, saved)} {why}")
-            elif saved.outcome is SaveStatus.OUT_OF_RANGE:
-                imported.refusals.append(f"{_about(desk, saved)} That does not fit the question.")
-    return imported
+def import_marks(desk: Desk, paths: list[Path], console: Console) -> bool:
+    """Return whether all were taken. Nothing is stored unless every file can be read."""
+    lines: dict[SaveStatus, list[str]] = defaultdict(list)
+    for file in [_read_marks_file(path, desk.lab) for path in paths]:
+        saved = save(desk.course, desk.lab, desk.questions, file.marks, file.packet)
+        for sent, (status, found) in zip(file.marks, saved, strict=True):
+            lines[status].append(f"{_about(desk, sent)} {_why_not(status, found)}")
+    stored, known = len(lines[SaveStatus.STORED]), len(lines[SaveStatus.KNOWN])
+    say(console, f"Marks stored: {stored}. Already there: {known}.", "bold")
+    conflicts = lines[SaveStatus.CONFLICT]
+    refusals = lines[SaveStatus.ANSWER_CHANGED] + lines[SaveStatus.OUT_OF_RANGE]
+    title = "Conflicts, which you can settle on the marking page"
+    print_list(console, title, conflicts, "bold red")
+    print_list(console, "Refused", refusals, "bold red")
+    return not conflicts and not refusals
 
 
 def _read_marks_file(path: Path, lab: str) -> MarksFile:
@@ -163,24 +158,25 @@ def _read_marks_file(path: Path, lab: str) -> MarksFile:
     return file
 
 
-def _about(desk: Desk, saved: Saved) -> str:
-    decision = saved.decision
-    question = desk.questions.get(decision.question)
-    answer = question and question.answers.get(decision.handle)
+def _about(desk: Desk, sent: SentMark) -> str:
+    question = desk.questions.get(sent.question)
+    answer = question and question.answers.get(sent.handle)
     who = answer.name if answer else "A student"
-    gave = _mark_text(decision.award, decision.comment)
-    return f"{who}, {decision.question.rpartition('/')[2]}: {decision.marker} gave {gave}."
+    return f"{who}, {sent.question.rpartition('/')[2]}: {sent.marker} gave {_in_words(sent)}."
 
 
-def _kept(saved: Saved) -> str:
-    assert saved.found
-    entry = saved.found.own_entry
-    kept = _mark_text(saved.found.award, saved.found.comment)
-    return f"The gradebook keeps {kept}, from {entry.marker if entry else 'Formgrader'}."
+def _why_not(status: SaveStatus, found: Mark | None) -> str:
+    if not found or status is SaveStatus.ANSWER_CHANGED:
+        return "The answer has changed since the packet was made, or is no longer graded."
+    if status is SaveStatus.OUT_OF_RANGE:
+        return "That does not fit the question."
+    kept = found.given
+    return f"The gradebook keeps {_in_words(kept)}, from {kept.marker or 'Formgrader'}."
 
 
-def _mark_text(award: Award | None, comment: str) -> str:
+def _in_words(given: GivenMark) -> str:
+    award = given.award
     text = f"{award.points:g} of {award.out_of:g}" if award else "no mark"
     if award and award.ticks:
         text += f" (items {', '.join(str(tick + 1) for tick in award.ticks)})"
-    return f'{text} with "{comment}"' if comment else text
+    return f'{text} with "{given.comment}"' if given.comment else text

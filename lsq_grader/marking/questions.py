@@ -2,17 +2,94 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, takewhile
 
+from sqlalchemy.orm import Session
+
+from lsq_grader.authoring.schemes import Schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of
+from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.results import Score
-from lsq_grader.core.standing import Standing
+from lsq_grader.core.standing import Mark, Standing
 from lsq_grader.core.text import label
+from lsq_grader.gradebook.marks import Place, read_marks
 from lsq_grader.gradebook.standings import standings
-from lsq_grader.marking.excerpts import Excerpt
-from lsq_grader.reports.feedback.view import shown_cells
+from lsq_grader.reports.feedback.view import ShownCell, shown_cells
+
+MOST_EVIDENCE = 2  # cells
+MOST_PROSE = 3
+_ANSWERS = (Role.CODE_ANSWER, Role.WRITTEN_ANSWER)
+
+
+class Excerpt:
+    """The cells of a graded notebook that a marker needs for one question."""
+
+    def __init__(self, cells: list[ShownCell], grade_id: str) -> None:
+        self.cells = cells
+        at = next(at for at, cell in enumerate(cells) if cell.grade_id == grade_id)
+        if cells[at].role == Role.TEST:
+            at = max((n for n in range(at) if cells[n].role == Role.CODE_ANSWER), default=at)
+        self.own = cells[at]
+        self.above, self.below = cells[:at][::-1], cells[at + 1 :]
+
+    @property
+    def comment_id(self) -> str:
+        return self.own.grade_id
+
+    @property
+    def is_blank(self) -> bool:
+        return self.own.is_blank
+
+    @property
+    def is_task(self) -> bool:
+        """nbgrader's task cell has no answer cell: it is marked on all of the student's work."""
+        return self.own.role not in _ANSWERS
+
+    @property
+    def answer(self) -> list[ShownCell]:
+        """With the cells that the student added beside it."""
+        if self.is_task:
+            return self.work
+        before, after = (list(takewhile(_is_added, side)) for side in (self.above, self.below))
+        return [*before[::-1], self.own, *after]
+
+    @property
+    def work(self) -> list[ShownCell]:
+        roles = (*_ANSWERS, Role.OWN, Role.EDITABLE)
+        return [cell for cell in self.cells if cell.role in roles and not cell.is_blank]
+
+    @property
+    def evidence(self) -> list[ShownCell]:
+        """The last figures and tables before the question, as the student's own code made them."""
+        found: list[ShownCell] = []
+        for cell in self.above if self.own.role == Role.WRITTEN_ANSWER else []:
+            if cell.outputs and not _is_added(cell):
+                found.insert(0, cell)
+            begins_section = cell.role == Role.PROSE and cell.source.startswith("## ")
+            if found and (begins_section or cell.role == Role.WRITTEN_ANSWER):
+                break
+            if cell.role == Role.CODE_ANSWER or len(found) == MOST_EVIDENCE:
+                break
+        return found
+
+    @property
+    def question(self) -> list[ShownCell]:
+        """The prose above the answer, back to its heading."""
+        if self.is_task:
+            return [self.own]
+        found: list[ShownCell] = []
+        for cell in takewhile(lambda cell: cell.role not in _ANSWERS, self.above):
+            if cell.role == Role.PROSE:
+                found.insert(0, cell)
+                if cell.source.startswith("#") or len(found) == MOST_PROSE:
+                    break
+        return found
+
+
+def _is_added(cell: ShownCell) -> bool:
+    return cell.role == Role.OWN
 
 
 @dataclass(frozen=True)
@@ -42,6 +119,16 @@ class QuestionToMark:
     @property
     def key(self) -> str:
         return f"{self.notebook}/{self.grade_id}"
+
+    def place_of(self, answer: Answer) -> Place:
+        return answer.student, self.notebook, self.grade_id
+
+    def marks(self, database: Session, lab: str, schemes: Schemes) -> dict[str, Mark]:
+        """By handle."""
+        only = {"notebook": self.notebook, "grade_id": self.grade_id}
+        marks = read_marks(database, lab, schemes, self.comment_id, **only)
+        places = {handle: self.place_of(answer) for handle, answer in self.answers.items()}
+        return {handle: marks[place] for handle, place in places.items() if place in marks}
 
 
 def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark], list[Standing]]:

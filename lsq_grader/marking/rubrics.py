@@ -11,10 +11,8 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.rubric import Item, Rubric
 from lsq_grader.gradebook.database import open_gradebook
-from lsq_grader.gradebook.entries import award_today
-from lsq_grader.gradebook.marks import begin_writing, move_award
+from lsq_grader.gradebook.marks import begin_writing, write_mark
 from lsq_grader.marking.questions import QuestionToMark
-from lsq_grader.marking.saving import marks_of
 
 
 class RubricChange(BaseModel):
@@ -32,7 +30,8 @@ def can_hold_rubric(course: Course, scheme: Scheme | None) -> bool:
 
 def change_rubric(course: Course, lab: str, question: QuestionToMark, change: RubricChange) -> None:
     with course.lock(), open_gradebook(course) as database:
-        scheme = read_schemes(course, lab).get((question.notebook, question.grade_id))
+        schemes = read_schemes(course, lab)
+        scheme = schemes.get((question.notebook, question.grade_id))
         if not scheme or not can_hold_rubric(course, scheme):
             raise CourseError("Write this question's rubric in its notebook in source/.")
         if scheme.rubric != change.seen:
@@ -45,12 +44,12 @@ def change_rubric(course: Course, lab: str, question: QuestionToMark, change: Ru
             raise CourseError(written.problem or "A rubric needs at least one item.")
 
         begin_writing(database)
-        for mark in marks_of(database, lab, question).values():
-            award = mark.award and award_today(mark.award, scheme.rubric, mark.out_of)
+        for handle, mark in question.marks(database, lab, schemes).items():
             # Nobody has been judged on a new item, so with one, every mark waits for a second look.
-            follows = award and award.rubric and None not in change.origins
-            if award and follows and (moved := award.moved_to(written.rubric, change.origins)):
-                move_award(database, lab, mark, moved)
+            award = mark.award if None not in change.origins else None
+            if award and award.rubric and (moved := award.moved_to(written.rubric, change.origins)):
+                place = question.place_of(question.answers[handle])
+                write_mark(database, lab, place, mark.given.with_award(moved))
         _write_cell(course, lab, question, source)
         database.commit()
 

@@ -10,12 +10,9 @@ import jinja2
 from lsq_grader.authoring.schemes import Scheme, cell_source
 from lsq_grader.core.course import Course
 from lsq_grader.core.rubric import Rubric, origins_of
+from lsq_grader.core.standing import Mark
 from lsq_grader.core.submission import EXCHANGE_FILES, read_submission
-from lsq_grader.gradebook.entries import award_today
-from lsq_grader.gradebook.marks import StoredMark
-from lsq_grader.marking.excerpts import Excerpt
-from lsq_grader.marking.questions import Answer, QuestionToMark
-from lsq_grader.reports.feedback.verdict import automatic_verdict
+from lsq_grader.marking.questions import Answer, Excerpt, QuestionToMark
 from lsq_grader.reports.feedback.view import shown_cells
 from lsq_grader.reports.html.formulas import definitions_in, with_drawings
 from lsq_grader.reports.html.images import image_urls
@@ -80,7 +77,9 @@ def answer_view(course: Course, lab: str, question: QuestionToMark, answer: Answ
     macros: Any = _TEMPLATES.get_template("answer.html").module
     files = other_files(course, lab, answer)
     shown = {
-        "answer": macros.answer(excerpt, answer, automatic_verdict(answer.score), len(files)),
+        "answer": macros.answer(
+            excerpt, answer, Mark(answer.score, answer.score.points), len(files)
+        ),
         "evidence": macros.evidence(excerpt),
         "work": macros.work(excerpt, {n: c for n, c in files.items() if n.endswith(".py")}),
     }
@@ -107,18 +106,17 @@ def answer_row(answer: Answer) -> Data:
     return {name: getattr(answer, name) for name in names}
 
 
-def mark_view(mark: StoredMark, rubric: Rubric) -> Data:
-    given, entry = mark.award, mark.own_entry
-    today = given and award_today(given, rubric, mark.out_of)
-    view: Data = {"version": mark.version, "comment": mark.comment, "points": None, "ticks": None}
+def mark_view(mark: Mark, rubric: Rubric) -> Data:
+    given, today = mark.given, mark.award
+    view: Data = {"version": given.id, "comment": given.comment, "points": None, "ticks": None}
     if today:
         view |= {"points": today.points, "ticks": today.ticks if today.rubric else None}
-    elif given:
-        origins = origins_of(rubric, given.rubric)
-        view["outdated"] = given.model_dump()
-        view["ticks"] = [at for at, origin in enumerate(origins) if origin in given.ticks] or None
-    if given and entry:
-        view |= {"marker": entry.marker, "time": f"{entry.time.isoformat()}Z"}
+    elif old := given.award:
+        origins = origins_of(rubric, old.rubric)
+        view["outdated"] = old.model_dump()
+        view["ticks"] = [at for at, origin in enumerate(origins) if origin in old.ticks] or None
+    if given.award and given.marker:
+        view |= {"marker": given.marker, "time": f"{given.time.isoformat()}Z"}
     if mark.extra_credit:
         view["extra_credit"] = mark.extra_credit
     return view

@@ -13,11 +13,10 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.results import Score
 from lsq_grader.core.rubric import Item
-from lsq_grader.core.standing import Standing
+from lsq_grader.core.standing import Mark, Standing
 from lsq_grader.core.submission import EXCHANGE_FILES
 from lsq_grader.core.wording import referral_text, stop_text
 from lsq_grader.reports.feedback.publish import feedback_paths
-from lsq_grader.reports.feedback.verdict import Verdict, verdicts_of
 from lsq_grader.reports.html.formulas import finished_page
 from lsq_grader.reports.html.pages import render
 from lsq_grader.reports.similarity.pairs import similarity_list
@@ -68,9 +67,7 @@ def write_report(course: Course, lab: str, standings: Collection[Standing]) -> P
     bins = Counter(min(int(BINS * each / out_of + 1e-9), BINS - 1) for each in points if out_of)
     report = course.report(lab)
 
-    verdicts = [
-        (standing, verdict) for standing in submissions for verdict in verdicts_of(standing)
-    ]
+    marks = [(each, mark) for each in submissions if each.result for mark in each.all_marks]
 
     def file_of(standing: Standing) -> str:
         """Their feedback page, or else what they handed in, within the course folder."""
@@ -98,12 +95,11 @@ def write_report(course: Course, lab: str, standings: Collection[Standing]) -> P
         anchors={each.student: f"student-{number}" for number, each in enumerate(standings)},
         file_of=file_of,
         link_to=link_to,
-        verdicts_of=verdicts_of,
         folder=lambda each: os.path.relpath(course.submitted(lab, each.holder), course.root),
         now=datetime.now().astimezone(),
-        referrals=[(*each, cause) for each in verdicts if (cause := _referral(each[1].score))],
-        stops=[(*each, cause) for each in verdicts if (cause := _stop(each[1].score))],
-        written=_written([verdict for each, verdict in verdicts if not each.is_decided]),
+        referrals=[(*each, cause) for each in marks if (cause := _referral(each[1].score))],
+        stops=[(*each, cause) for each in marks if (cause := _stop(each[1].score))],
+        written=_written([mark for each, mark in marks if not each.is_decided]),
     )
     write_atomically(report, finished_page(page))
     return report
@@ -123,10 +119,10 @@ def _stop(score: Score) -> str:
     return stop_text(score.stops[0]) if score.stops and not score.referral else ""
 
 
-def _written(verdicts: list[Verdict]) -> dict[str, WrittenTally]:
+def _written(marks: list[Mark]) -> dict[str, WrittenTally]:
     questions: dict[str, WrittenTally] = {}
-    for verdict in verdicts:
-        score, mark = verdict.score, verdict.mark
+    for mark in marks:
+        score = mark.score
         if score.automatic or score.referral:
             continue
         question = questions.setdefault(score.name, WrittenTally(mark.max_points))
@@ -136,8 +132,9 @@ def _written(verdicts: list[Verdict]) -> dict[str, WrittenTally]:
             question.points.append(mark.points)
         else:
             question.blank += 1
-        question.judged.update(item for item, _ in verdict.items)
-        question.earned.update(item for item, earned in verdict.items if earned)
+        if mark.award:
+            question.judged.update(mark.award.rubric)
+            question.earned.update(mark.award.rubric[tick] for tick in mark.award.ticks)
     return questions
 
 

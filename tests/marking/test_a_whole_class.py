@@ -11,7 +11,7 @@ from classroom import LAB, feedback, grade, run
 from marked_class import NEEDS_A_PACKAGE, Marker, course_with_rubric, hand_in, marking_page
 
 from lsq_grader.gradebook.database import read_gradebook
-from lsq_grader.gradebook.entries import read_entries
+from lsq_grader.gradebook.marks import read_history
 
 # What a simulated student may say, with the key that ticks it and what it is worth.
 POINTS_MADE = {"smooth": ("1", 0.5), "unique": ("2", 0.5), "closed form": ("3", 1)}
@@ -132,12 +132,10 @@ def test_the_export_equals_the_sums(tmp_path, browser):
     assert {row[0]: float(row[rows[0].index("score")]) for row in rows[1:]} == totals
 
     with read_gradebook(course) as database:
-        entries = read_entries(database, LAB)
-    assert {entry.marker for entry in entries} == {
-        f"Simulated {x}" for x in ("A", "B", "assistant")
-    }
-    assert set(Counter((entry.student, entry.grade_id) for entry in entries).values()) == {1}
-    assert len({entry.id for entry in entries}) < len(entries) - 15  # twins were marked once
+        places, marks = zip(*read_history(database, LAB), strict=True)
+    assert {each.marker for each in marks} == {f"Simulated {x}" for x in ("A", "B", "assistant")}
+    assert set(Counter(places).values()) == {1}
+    assert len({each.id for each in marks}) < len(marks) - 15  # twins were marked once
     page = feedback(course, "s01")
     assert "Says that the minimum is unique." in page
     assert "scheme-secret" not in page and "advice-secret" not in page

@@ -8,6 +8,7 @@ import nbformat
 import pytest
 from classroom import LAB, ROOT, feedback, grade, mark
 from marked_class import SCHEME, editing_source, hand_in
+from rich.console import Console
 
 from lsq_grader.authoring.schemes import parse_scheme, read_schemes
 from lsq_grader.core.course import Course
@@ -15,7 +16,6 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.packets import import_marks, write_packets
-from lsq_grader.marking.saving import SaveStatus
 from lsq_grader.reports.feedback.publish import feedback_notebook
 from lsq_grader.transfer.export import export
 
@@ -23,7 +23,7 @@ WHY = f"{LAB}/why"
 NOW = datetime.now(UTC)
 
 
-def decision(desk, student, points, ticks=(), comment="", minutes=0):
+def sent(desk, student, points, ticks=(), comment="", minutes=0):
     question = desk.questions[WHY]
     (answer,) = (each for each in question.answers.values() if each.student == student)
     rubric = [item.model_dump() for item in desk.scheme(question).rubric] if ticks else []
@@ -76,7 +76,7 @@ SMOOTH, UNIQUE, CLOSED = SCHEME.split("\n")[4:7]
 )
 def test_a_mark_follows_the_rubric_in_source_or_waits_for_a_person(course, items, points):
     desk = Desk(course, LAB)
-    desk.save([decision(desk, "first", 1.5, ticks=(0, 2))])
+    desk.save([sent(desk, "first", 1.5, ticks=(0, 2))])
     with editing_source(course, "why") as cell:
         cell.source = SCHEME.replace("\n".join([SMOOTH, UNIQUE, CLOSED]), "\n".join(items))
     assert why(course).points == points
@@ -91,7 +91,7 @@ def test_a_mark_follows_the_rubric_in_source_or_waits_for_a_person(course, items
 
 def test_rewording_or_a_new_look_rewrites_pages_and_regrades_nobody(course, monkeypatch):
     desk = Desk(course, LAB)
-    desk.save([decision(desk, "first", 1.75, ticks=(0, 2))])
+    desk.save([sent(desk, "first", 1.75, ticks=(0, 2))])
     with editing_source(course, "why") as cell:
         cell.source = SCHEME.replace("are smooth", "are so smooth")
     assert grade(course).graded == []
@@ -127,7 +127,7 @@ def test_a_resubmission_keeps_extra_credit_and_says_so(course):
 
 def test_the_export_lists_extra_credit_and_likely_slips(course, tmp_path):
     desk = Desk(course, LAB)
-    desk.save([decision(desk, "other", 1.5), decision(desk, "first", 1)])
+    desk.save([sent(desk, "other", 1.5), sent(desk, "first", 1)])
     mark(course, "other", "why", 0.5)
     mark(course, "twin", "why", 2)
     mark(course, "first", "more", 3, "Mostly wrong.")
@@ -143,7 +143,7 @@ def test_the_export_lists_extra_credit_and_likely_slips(course, tmp_path):
 
 def test_canvas_feedback_says_all_that_the_page_says(course):
     desk = Desk(course, LAB)
-    desk.save([decision(desk, "other", 1, ticks=(2,), comment="Is $R^2 < 1$?")])
+    desk.save([sent(desk, "other", 1, ticks=(2,), comment="Is $R^2 < 1$?")])
     mark(course, "other", "centre-check", 1.5, extra_credit=0.25)
     notebook = json.loads(feedback_notebook(course, LAB, standings(course, LAB)["other"]))
     nbformat.validate(notebook)
@@ -164,27 +164,27 @@ def test_canvas_feedback_says_all_that_the_page_says(course):
 def test_import_is_repeatable_and_overwrites_nobody(course, tmp_path):
     desk = Desk(course, LAB)
 
-    def take_back(*decisions, lab=LAB):
+    def take_back(*marks, lab=LAB):
         path = tmp_path / "marks.json"
-        file = {"format": 1, "assignment": lab, "packet": "packet-1", "decisions": decisions}
+        file = {"format": 1, "assignment": lab, "packet": "packet-1", "decisions": marks}
         path.write_text(json.dumps(file))
-        return import_marks(Desk(course, LAB), [path])
+        console = Console(record=True, width=200)
+        import_marks(Desk(course, LAB), [path], console)
+        return console.export_text()
 
-    early, late = decision(desk, "first", 1), decision(desk, "first", 2, minutes=2)
-    between = decision(desk, "first", 0, minutes=1)
-    outcomes = [set(take_back(each).counts) for each in (early, early, late, between, early)]
-    assert [each.pop() for each in outcomes] == ["stored", "known", "stored", "known", "known"]
+    early, late = sent(desk, "first", 1), sent(desk, "first", 2, minutes=2)
+    between = sent(desk, "first", 0, minutes=1)
+    stored = ["Marks stored: 1" in take_back(each) for each in (early, early, late, between, early)]
+    assert stored == [True, False, True, False, False]
     assert why(course).points == 2
-    assert take_back(decision(desk, "twin", 2.5)).counts == {SaveStatus.OUT_OF_RANGE: 1}
+    assert "That does not fit the question" in take_back(sent(desk, "twin", 2.5))
 
     mark(course, "twin", "why", 0.5)
     hand_in(course, "other", "A new answer.", "Less.")
     grade(course)
-    imported = take_back(decision(desk, "twin", 1), decision(desk, "other", 1))
-    assert imported.conflicts == [
-        "twin, why: Simulated A gave 1 of 2. The gradebook keeps 0.5 of 2, from Formgrader."
-    ]
-    assert "has changed" in imported.refusals[0]
+    said = take_back(sent(desk, "twin", 1), sent(desk, "other", 1))
+    assert "Simulated A gave 1 of 2. The gradebook keeps 0.5 of 2, from Formgrader." in said
+    assert "other, why: Simulated A gave 1 of 2. The answer has changed" in said
     assert [why(course, name).points for name in ("twin", "other")] == [0.5, None]
     with pytest.raises(CourseError, match="holds marks for 'quiz'"):
         take_back(early, lab="quiz")
@@ -198,4 +198,4 @@ def test_no_answer_is_in_two_packets_unless_asked(course, tmp_path):
         write_packets(desk, 1, tmp_path, again=False)
     assert list(write_packets(desk, 1, tmp_path, again=True).values()) == [5]
     with pytest.raises(CourseError, match="not a file of marks"):
-        import_marks(desk, list(packets))
+        import_marks(desk, list(packets), Console())

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from lsq_grader.cli.demo.marker import simulated_decisions
+from lsq_grader.cli.demo.marker import simulated_marks
 from lsq_grader.cli.demo.students import SimulatedStudent
 from lsq_grader.cli.demo.week import write_canvas_download
 from lsq_grader.marking.desk import Desk
@@ -58,8 +58,8 @@ def _week(root: Path, size: int) -> Iterator[tuple[str, Timing]]:
     packets = ["--packets", 3, "--output", root / "packets"]
     yield "`lsq mark --packets 3`", timed(root, "lsq", "mark", LAB, *packets)
     marks = {"format": 1, "assignment": LAB, "packet": "simulated"}
-    file = MarksFile.model_validate(marks | {"decisions": simulated_decisions(Desk(course, LAB))})
-    (root / "marks.json").write_text(file.model_dump_json())
+    file = MarksFile.model_validate(marks | {"decisions": simulated_marks(Desk(course, LAB))})
+    (root / "marks.json").write_text(file.model_dump_json(by_alias=True))
     yield "`lsq mark --import`", timed(root, "lsq", "mark", LAB, "--import", "marks.json")
     yield "`lsq export`", timed(root, "lsq", "export", LAB, "--output", "upload")
     yield "`lsq status --output`", timed(root, "lsq", "status", "--output", "term.csv")

@@ -42,12 +42,12 @@ def _some_of(paragraph: str, chance: random.Random) -> str:
 
 def mark_all(course: Course, lab: str, but: Collection[str]) -> None:
     desk = Desk(course, lab)
-    desk.save(simulated_decisions(desk, but))
+    desk.save(simulated_marks(desk, but))
 
 
-def simulated_decisions(desk: Desk, but: Collection[str] = ()) -> list[Data]:
+def simulated_marks(desk: Desk, but: Collection[str] = ()) -> list[Data]:
     """Tick as large a share of the items as the answer has of the model answer."""
-    decisions: list[Data] = []
+    marks: list[Data] = []
     for key, question in desk.questions.items():
         scheme = desk.scheme(question)
         for answer in question.answers.values():
@@ -58,9 +58,9 @@ def simulated_decisions(desk: Desk, but: Collection[str] = ()) -> list[Data]:
             points = points_of(scheme.rubric[tick] for tick in ticks)
             award = Award(points=points, out_of=question.out_of, rubric=scheme.rubric, ticks=ticks)
             comment = "A simulated comment: finish each part." if UNSURE in answer.text else ""
-            decisions.append(
+            marks.append(
                 {"id": uuid.uuid4().hex, "question": key, "handle": answer.handle}
                 | {"digest": answer.digest, "version": "", "award": award, "comment": comment}
                 | {"marker": "Simulated marker", "time": datetime.now(UTC)}
             )
-    return decisions
+    return marks

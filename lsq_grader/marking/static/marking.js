@@ -110,7 +110,7 @@ async function reserve() {
     const at = all.findIndex((pile) => pile.rows.includes(current?.rows[0]));
     return [...all.slice(at + 1), ...all.slice(0, Math.max(at, 0))].filter((pile) => pile.mark.points === null);
   };
-  const unsent = new Set(backend.unsent.map((decision) => decision.handle));
+  const unsent = new Set(backend.unsent.map((given) => given.handle));
   const keep = [...(current?.rows ?? []), ...asked.rows.filter((row) => unsent.has(row.handle))].map((row) => row.same);
   const reply = await backend.take({ question: asked.key, marker, keep, wanted: waiting().map((pile) => pile.same) });
   if (asked !== question) return null;
@@ -206,18 +206,18 @@ function submit() {
 // `judge` gives each pile's award and comment. Together they are one step to undo.
 function decide(chosen, judge) {
   const about = { id: crypto.randomUUID(), question: question.key, marker, time: new Date().toISOString() };
-  const decisions = [];
+  const batch = [];
   const reverse = [];
   for (const pile of chosen) {
     const [award, comment] = judge(pile);
     const before = { award: pile.mark.outdated ?? awardOf(pile.mark.points, pile.mark.ticks), comment: pile.mark.comment };
     pile.rows.forEach(({ handle, digest }, at) => {
-      decisions.push({ ...about, handle, digest, version: pile.versions[at], award, comment });
+      batch.push({ ...about, handle, digest, version: pile.versions[at], award, comment });
       reverse.push({ ...about, ...before, handle, digest, version: about.id, restores: pile.versions[at] });
     });
   }
   undoable.push(reverse);
-  backend.save(decisions);
+  backend.save(batch);
   drawStatus();
 }
 
@@ -236,26 +236,26 @@ async function undo() {
   hint(`Undone, for ${counted(reverse.length, "student")}.`);
 }
 
-function settled(decision, { outcome, found }) {
-  if (outcome === "stored" || outcome === "known") {
-    backend.forget(decision);
-    const row = decision.question === question?.key && question.rows.find((each) => each.handle === decision.handle);
-    if (row) row.mark = markFrom(decision);
+function settled(given, { status, found }) {
+  if (status === "stored" || status === "known") {
+    backend.forget(given);
+    const row = given.question === question?.key && question.rows.find((each) => each.handle === given.handle);
+    if (row) row.mark = markFrom(given);
   } else {
-    refusals.push({ decision, outcome, found });
+    refusals.push({ given, status, found });
   }
 }
 
 function dismiss(group) {
   refusals = refusals.filter((each) => !group.includes(each));
-  group.forEach((each) => backend.forget(each.decision));
+  group.forEach((each) => backend.forget(each.given));
   drawStatus();
-  if (!isChanged() && group[0].outcome !== "conflict") reload(question.key, current?.rows[0].handle);
+  if (!isChanged() && group[0].status !== "conflict") reload(question.key, current?.rows[0].handle);
 }
 
 function insist(group) {
   dismiss(group);
-  backend.save(group.map(({ decision, found }) => ({ ...decision, version: found.version, time: new Date().toISOString() })));
+  backend.save(group.map(({ given, found }) => ({ ...given, version: found.version, time: new Date().toISOString() })));
   drawStatus();
 }
 

@@ -29,15 +29,15 @@ function unzipped(card) {
 
 function marksOf(question) {
   const mark = (row) => {
-    const decision = stored(storageKey(question.key, row.handle));
-    return [row.handle, decision ? markFrom(decision) : row.mark];
+    const given = stored(storageKey(question.key, row.handle));
+    return [row.handle, given ? markFrom(given) : row.mark];
   };
   return Object.fromEntries(question.rows.map(mark));
 }
 
-const allDecisions = () =>
+const allGiven = () =>
   DATA.questions.flatMap((q) => q.rows.map((row) => stored(storageKey(q.key, row.handle)))).filter(Boolean);
-const notInFile = () => allDecisions().filter((decision) => decision.time > (stored(SAVED) ?? ""));
+const notInFile = () => allGiven().filter((given) => given.time > (stored(SAVED) ?? ""));
 
 const backend = {
   isPacket: true,
@@ -66,23 +66,23 @@ const backend = {
     return { html: Object.fromEntries(parts.map(([name, html]) => [name, withPictures(html)])), glyphs: DATA.glyphs };
   },
 
-  async take(wish) {
-    const question = questionOf(wish.question);
-    return { given: wish.wanted[0], taken: {}, marks: marksOf(question), rubric: question.rubric };
+  async take(request) {
+    const question = questionOf(request.question);
+    return { given: request.wanted[0], taken: {}, marks: marksOf(question), rubric: question.rubric };
   },
 
-  save(decisions) {
-    for (const decision of decisions) {
+  save(batch) {
+    for (const given of batch) {
       // Import compares with the mark as it was when the packet was made.
-      const packed = questionOf(decision.question).rows.find((row) => row.handle === decision.handle);
-      store(storageKey(decision.question, decision.handle), { ...decision, version: packed.mark.version });
-      settled(decision, { outcome: "stored" });
+      const packed = questionOf(given.question).rows.find((row) => row.handle === given.handle);
+      store(storageKey(given.question, given.handle), { ...given, version: packed.mark.version });
+      settled(given, { status: "stored" });
     }
     this.warning = unkept.size ? "This browser is not keeping your marks. Press Save marks before you close the tab." : "";
   },
 
   download() {
-    const file = { format: 1, assignment: DATA.assignment, packet: DATA.id, decisions: allDecisions() };
+    const file = { format: 1, assignment: DATA.assignment, packet: DATA.id, decisions: allGiven() };
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([JSON.stringify(file)], { type: "application/json" }));
     link.download = `${DATA.assignment}-${DATA.id}-marks.json`;

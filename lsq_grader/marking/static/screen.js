@@ -126,15 +126,15 @@ function drawAlarms() {
   const alarms = [];
   if (backend.failure) alarms.push(alarm(`NOT SAVED: ${counted(backend.unsent.length, "mark")}. ${backend.failure}`));
   else if (trouble || backend.warning) alarms.push(alarm(trouble || backend.warning));
-  for (const group of Map.groupBy(refusals, (each) => `${each.decision.id} ${each.outcome} ${each.found?.version}`).values()) {
-    const [{ decision, outcome, found }] = group;
-    const mine = `NOT SAVED: your ${markText(markFrom(decision))} for ${counted(group.length, "student")}.`;
-    const look = button("Show the answer", () => isFree() && reload(decision.question, decision.handle));
-    if (outcome === "conflict") {
+  for (const group of Map.groupBy(refusals, (each) => `${each.given.id} ${each.status} ${each.found?.version}`).values()) {
+    const [{ given, status, found }] = group;
+    const mine = `NOT SAVED: your ${markText(markFrom(given))} for ${counted(group.length, "student")}.`;
+    const look = button("Show the answer", () => isFree() && reload(given.question, given.handle));
+    if (status === "conflict") {
       const theirs = `${found.marker ?? "Somebody in Formgrader"} gave ${markText(found)} meanwhile.`;
       alarms.push(alarm(`${mine} ${theirs}`, look, button("Keep theirs", () => dismiss(group)), button("Use mine", () => insist(group))));
     } else {
-      const why = outcome === "answer_changed" ? "The answer has changed since you saw it." : "It does not fit the question’s points.";
+      const why = status === "answer_changed" ? "The answer has changed since you saw it." : "It does not fit the question’s points.";
       alarms.push(alarm(`${mine} ${why}`, look, button("Close", () => dismiss(group))));
     }
   }

@@ -1,5 +1,5 @@
 // Answers come from `lsq mark`, and marks go to its gradebook.
-// A decision waits in the browser's storage until the server has answered for it.
+// A mark waits in the browser's storage until the server has answered for it.
 const WINDOW = crypto.randomUUID();
 const PREFIX = `lsq-unsent ${DATA.id} `;
 const RETRY_MS = 2000;
@@ -24,7 +24,7 @@ function inTurn(task) {
   return result;
 }
 
-const storageKey = (decision) => `${PREFIX}${decision.id} ${decision.handle}`;
+const storageKey = (given) => `${PREFIX}${given.id} ${given.handle}`;
 
 const backend = {
   unsent: Object.keys(localStorage)
@@ -37,32 +37,32 @@ const backend = {
   progress: () => post("progress"),
   open: (question) => inTurn(() => post("open", { question })),
   answer: (question, handle) => post("answer", { question, handle }),
-  take: (wish) => inTurn(() => post("take", { ...wish, window: WINDOW })),
+  take: (request) => inTurn(() => post("take", { ...request, window: WINDOW })),
   recall: () => inTurn(() => post("recall")),
   changeRubric: (change) => inTurn(() => post("rubric", change)),
 
-  save(decisions) {
-    this.unsent.push(...decisions);
+  save(batch) {
+    this.unsent.push(...batch);
     this.send();
-    for (const decision of decisions) localStorage[storageKey(decision)] = JSON.stringify(decision);
+    for (const given of batch) localStorage[storageKey(given)] = JSON.stringify(given);
   },
 
   send: () =>
     inTurn(async () => {
-      const decisions = [...backend.unsent];
-      if (!decisions.length) return;
+      const batch = [...backend.unsent];
+      if (!batch.length) return;
       try {
-        const replies = await post("save", { decisions });
-        backend.unsent.splice(0, decisions.length);
+        const replies = await post("save", { marks: batch });
+        backend.unsent.splice(0, batch.length);
         backend.failure = "";
-        decisions.forEach((decision, at) => settled(decision, replies[at]));
+        batch.forEach((given, at) => settled(given, replies[at]));
       } catch (error) {
         backend.failure = `${error.message} This browser keeps them, and is trying again.`;
       }
       drawStatus();
     }),
 
-  forget: (decision) => localStorage.removeItem(storageKey(decision)),
+  forget: (given) => localStorage.removeItem(storageKey(given)),
 
   get status() {
     if (this.failure) return "NOT SAVED";

@@ -7,8 +7,7 @@ from typing import Any
 from lsq_grader.authoring.assignment import read_folder
 from lsq_grader.core.course import Course
 from lsq_grader.core.graded_cells import CellInfo, Role, read_graded
-from lsq_grader.core.standing import Standing
-from lsq_grader.reports.feedback.verdict import Verdict
+from lsq_grader.core.standing import Mark, Standing
 from lsq_grader.reports.html.images import image_urls
 from lsq_grader.reports.html.markup import code_html, markdown_html
 
@@ -33,14 +32,14 @@ class ShownCell:
 @dataclass(frozen=True)
 class Section:
     cell: ShownCell
-    verdict: Verdict | None
+    mark: Mark | None
     comment: str
 
     @property
     def shows_cell(self) -> bool:
-        """A lab's `check(...)` says nothing that the verdict does not."""
+        """A lab's `check(...)` says nothing that the remarks on it do not."""
         is_test = self.cell.role == Role.TEST
-        return not (is_test and self.verdict and self.verdict.score.revisit)
+        return not (is_test and self.mark and self.mark.score.revisit)
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ class FeedbackPage:
     sections: list[Section]
 
     @property
-    def verdicts(self) -> list[Verdict]:
-        return [section.verdict for section in self.sections if section.verdict]
+    def marks(self) -> list[Mark]:
+        return [section.mark for section in self.sections if section.mark]
 
 
 def feedback_on(course: Course, lab: str, standing: Standing, notebook: str) -> FeedbackPage:
@@ -62,9 +61,7 @@ def feedback_on(course: Course, lab: str, standing: Standing, notebook: str) -> 
     marks, comments = standing.marks.get(notebook, {}), standing.comments.get(notebook, {})
     sections = []
     for cell in shown_cells(course, lab, standing.holder, notebook):
-        name = cell.grade_id
-        verdict = Verdict(result.scores[name], marks[name]) if name in result.scores else None
-        sections.append(Section(cell, verdict, comments.get(name, "")))
+        sections.append(Section(cell, marks.get(cell.grade_id), comments.get(cell.grade_id, "")))
     return FeedbackPage(lab, notebook, standing, result.repairs, sections)
 
 

@@ -70,13 +70,13 @@ class Filing:
             self.report.questions.append((student, ZIP_BEHIND))
 
         if folder.is_dir() and (change is Change.SAME or holds(folder, delivery.files)):
-            outcome = self.report.unchanged
+            listed_under = self.report.unchanged
             # Any file beside the reason was put there by the instructor, and settles a refusal.
             refusal = delivery.refusal if file_names(folder) == delivery.files.keys() else None
             if attempt.timestamp != (before.timestamp if before else None):
                 self.changes.set_time(student, attempt.timestamp)
         else:
-            outcome = self.report.replaced if folder.exists() else self.report.collected
+            listed_under = self.report.replaced if folder.exists() else self.report.collected
             refusal = delivery.refusal
             self.changes.store(student, delivery.files, attempt.timestamp)
             if before and change is not Change.SAME and is_older(attempt, before):
@@ -84,7 +84,7 @@ class Filing:
         if refusal:
             self.report.refused[student] = not_collected_text(refusal)
         else:
-            outcome.append(student)
+            listed_under.append(student)
 
     def _lms_id(self, holder: str, delivery: Delivery) -> str:
         if holder in delivery.claims:

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from lsq_grader.core.course import Course
-from lsq_grader.core.results import Score
-from lsq_grader.core.standing import Mark, Standing
+from lsq_grader.core.standing import GivenMark, Mark, Standing
 from lsq_grader.core.text import label
 from lsq_grader.gradebook.database import read_gradebook
-from lsq_grader.gradebook.entries import Entry, latest_entries
+from lsq_grader.gradebook.marks import read_history
 
 
 def extra_credit(everybody: Collection[Standing]) -> list[str]:
     return [
-        f"{label(standing.student, standing.name)}: {mark.extra_credit:g} for {score.name}"
-        for standing, _, score, mark in _marks(everybody)
+        f"{label(standing.student, standing.name)}: {mark.extra_credit:g} for {mark.score.name}"
+        for standing, _, mark in _marks(everybody)
         if mark.extra_credit
     ]
 
@@ -22,51 +21,46 @@ def extra_credit(everybody: Collection[Standing]) -> list[str]:
 def likely_slips(course: Course, lab: str, everybody: Collection[Standing]) -> list[str]:
     """Among the marks that were entered in Formgrader."""
     with read_gradebook(course) as database:
-        entries = latest_entries(database, lab)
-    given = [each for each in _marks(everybody) if each[3].award]
+        latest = dict(read_history(database, lab))
     points_for: dict[tuple[str, str, str], set[float]] = defaultdict(set)
-    for _, answer, _, mark in given:
-        assert mark.award
-        points_for[answer].add(mark.award.points)
+    for _, answer, mark in _marks(everybody):
+        if mark.award:
+            points_for[answer].add(mark.award.points)
 
     slips = []
-    for standing, answer, score, mark in given:
-        assert mark.award
-        notebook, grade_id, digest = answer
-        entry = entries.get((standing.holder, notebook, grade_id))
-        if entry and entry.describes(mark.award.points):
-            continue
-        earlier = entry if entry and entry.answer == digest else None
-        if doubt := _doubt(score, mark, earlier, points_for[answer] - {mark.award.points}):
-            who = label(standing.student, standing.name)
-            slips.append(f"{who}: {score.name} has {mark.award.points:g} {doubt}.")
+    for standing, answer, mark in _marks(everybody):
+        if mark.award and not mark.given.marker:
+            (notebook, grade_id, digest), points = answer, mark.award.points
+            earlier = latest.get((standing.holder, notebook, grade_id))
+            replaced = earlier if earlier and earlier.digest == digest else None
+            if doubt := _doubt(mark, points, replaced, points_for[answer] - {points}):
+                who = label(standing.student, standing.name)
+                slips.append(f"{who}: {mark.score.name} has {points:g} {doubt}.")
     return slips
 
 
-def _doubt(score: Score, mark: Mark, earlier: Entry | None, for_same_answer: set[float]) -> str:
-    assert mark.award
-    points = mark.award.points
-    if earlier and earlier.award:
-        return f"in place of the {earlier.award.points:g} that {earlier.marker} gave"
+def _doubt(mark: Mark, points: float, replaced: GivenMark | None, for_twins: set[float]) -> str:
+    score = mark.score
+    if replaced and replaced.award:
+        return f"in place of the {replaced.points:g} that {replaced.marker} gave"
     if score.automatic:
         is_lowered = score.points is not None and points < score.points
         return f"although the grader gave {score.points:g}" if is_lowered else ""
     if points and not score.attempted:
         return "for a blank answer"
-    if for_same_answer and not score.referral:
-        return f"although an identical answer has {max(for_same_answer):g}"
-    if points and points == mark.max_points and mark.comment:
+    if for_twins and not score.referral:
+        return f"although an identical answer has {max(for_twins):g}"
+    if points and points == mark.max_points and mark.given.comment:
         return 'and a comment. Formgrader can turn "0,5" into full marks'
     return ""
 
 
 def _marks(
     everybody: Collection[Standing],
-) -> Iterator[tuple[Standing, tuple[str, str, str], Score, Mark]]:
+) -> Iterator[tuple[Standing, tuple[str, str, str], Mark]]:
     """Each with its answer: the notebook, the grade id and a digest."""
     for standing in everybody:
         notebooks = standing.result.notebooks if standing.result and standing.is_holder else {}
         for name, notebook in notebooks.items():
-            for grade_id, score in notebook.scores.items():
-                answer = (name, grade_id, notebook.answers.get(grade_id, ""))
-                yield standing, answer, score, standing.marks[name][grade_id]
+            for grade_id, mark in standing.marks[name].items():
+                yield standing, (name, grade_id, notebook.answers.get(grade_id, "")), mark
