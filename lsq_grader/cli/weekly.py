@@ -150,8 +150,8 @@ def status(
     course = this_course()
     overview = read_overview(course)
     students = write_totals(course, overview, output) if output else 0
-    somebody_is_held_back = print_progress(overview, console)
+    needs_instructor = print_progress(overview, console)
     say(console, describe_confinement(course))
     if output:
         say(console, f"Wrote {output}, with {students} students.")
-    raise typer.Exit(int(somebody_is_held_back))
+    raise typer.Exit(int(needs_instructor))

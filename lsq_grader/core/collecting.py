@@ -43,6 +43,7 @@ class NoTime(StrEnum):
     NOT_IN_ROSTER = auto()
     ROSTER_OUTDATED = auto()
     PARTNERS_EXTENSION = auto()
+    ROW_OUTDATED = auto()
 
 
 REFUSALS = {
@@ -69,6 +70,10 @@ NO_TIMES = {
     ),
     NoTime.PARTNERS_EXTENSION: (
         "{system} says only that this is on time for a partner, who has an extension."
+    ),
+    NoTime.ROW_OUTDATED: (
+        "The 'handed in' row is about an earlier attempt. Delete it. If its time holds for this "
+        "attempt too, give it again with another reason."
     ),
 }
 

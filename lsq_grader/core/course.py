@@ -130,10 +130,13 @@ class Course:
 
     def submitters(self, lab: str) -> list[str]:
         """The ids of the students who have a folder for this assignment in `submitted/`."""
-        before, _, _ = str(self.submitted(lab, "\0")).partition("\0")
-        names = {path.name for path in Path(before).glob("[!.]*")}
-        names -= set(self.directory.student_id_exclude.split(","))
-        return sorted(name for name in names if self.submitted(lab, name).is_dir())
+        return [name for name in self.student_folders(lab) if self.submitted(lab, name).is_dir()]
+
+    def student_folders(self, *labs: str) -> list[str]:
+        """The ids in `submitted/` that may have work for one of these assignments."""
+        parents = {str(self.submitted(lab, "\0")).partition("\0")[0] for lab in labs}
+        names = {path.name for parent in parents for path in Path(parent).glob("[!.]*")}
+        return sorted(names - set(self.directory.student_id_exclude.split(",")))
 
     @contextmanager
     def lock(self) -> Iterator[None]:

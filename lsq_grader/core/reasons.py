@@ -144,6 +144,7 @@ class Cause(StrEnum):
     NO_TIME_ZONE = auto()
     NO_ARRIVAL_TIME = auto()
     GROUP_HAS_SEVERAL = auto()
+    OTHER_SENDER = auto()
 
     FORMAT_1 = auto()
 

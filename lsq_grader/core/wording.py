@@ -128,9 +128,10 @@ CAUSES = {
     ),
     Cause.NO_ARRIVAL_TIME: "{subject}",
     Cause.GROUP_HAS_SEVERAL: (
-        "The group has handed in more than once: {files}. Keep the folder to grade, and move the "
+        "The work was handed in more than once: {files}. Keep the folder to grade, and move the "
         "others out of submitted/."
     ),
+    Cause.OTHER_SENDER: "This is the work of {subject}, who is somebody else. Collect again.",
     Cause.FORMAT_1: "{subject}",
 }
 

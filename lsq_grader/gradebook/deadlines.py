@@ -14,13 +14,14 @@ from traitlets.config import Configurable
 from lsq_grader.core.collecting import NoTime, no_time_text
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Attention, Cause
+from lsq_grader.core.students import words
 from lsq_grader.core.values import read_time, to_utc
 from lsq_grader.core.wording import SET_TIMEZONE, attention_text
-from lsq_grader.gradebook.class_list import ClassList
-from lsq_grader.gradebook.decisions import COLUMNS, DECISIONS_FILE, DecisionKind, Decisions
+from lsq_grader.gradebook.decisions import HOW_TO_DECIDE, DecisionKind, Decisions
 from lsq_grader.gradebook.late_plugin import LatePlugin
-from lsq_grader.gradebook.ledger import Ledger, Owners
+from lsq_grader.gradebook.ledger import ClassList
 from lsq_grader.settings import CONFIG_FILE
 
 MINUTES_PER_DAY = 24 * 60
@@ -44,8 +45,8 @@ class Deadlines(Configurable):
         for setting, decision in [("extensions", "extension"), ("handed_in", "handed in")]:
             if setting in course.config.Deadlines:
                 raise CourseError(
-                    f"Remove c.Deadlines.{setting} from {CONFIG_FILE}, and put each of its times "
-                    f"into {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}, as in: "
+                    f"Remove c.Deadlines.{setting} from {CONFIG_FILE}, and add each of its times "
+                    f"{HOW_TO_DECIDE}, as in: "
                     f"lab01,4821,{decision},2027-01-25T17:00,Agreed by email"
                 )
         return course.read_settings(cls)
@@ -104,11 +105,24 @@ class LatePolicy:
         self._plugin = LatePlugin.of(course)
         if self._plugin and self._settings.percent_per_day:
             raise _wrong("percent_per_day", f"{self._plugin.setting} is a penalty too. Keep one")
-        self._ledger = Ledger.load(course, lab)
-        self.decisions = Decisions(course, lab, ClassList(course, lab, self._ledger))
+        self.class_list = ClassList(course, lab)
+        self.decisions = Decisions(course, lab, self.class_list.find)
         self.due = self._settings.due_times(course).get(lab)
         self.extensions = self._times_by_student(DecisionKind.EXTENSION)
-        self.handed_in = self._times_by_student(DecisionKind.HANDED_IN)
+        self._arrivals = self._times_by_student(DecisionKind.HANDED_IN)
+        # A row is about the attempt that was there when `lsq collect` first met both.
+        self.timed: dict[str, dict[str, str]] = {}  # today's value for `Ledger.timed`
+        self._row_for: dict[tuple[str, str], str] = {}  # by student and attempt, whom a row names
+        for student, row in self.decisions.about[DecisionKind.HANDED_IN].items():
+            key = digest_of(words(row.student), read_time(row.value), row.reason)
+            today = dict.fromkeys(self.class_list.team_of(student).members, self._attempt(student))
+            about = self.class_list.ledger.timed.get(key, today)
+            if all(about.values()):
+                self.timed[key] = about
+            for member, digest in about.items():
+                place = self.class_list.id_of(member), digest
+                if member == student or place not in self._row_for:
+                    self._row_for[place] = student
 
     @property
     def penalises(self) -> bool:
@@ -119,31 +133,33 @@ class LatePolicy:
 
     def rulings(self, student: str) -> list[str]:
         """For the student: the times that were decided for them."""
+        arrivals = self._arrivals if self._timed_by(student) == student else {}
         decided = [
             (DecisionKind.EXTENSION, "The due time was extended to", self.extensions),
-            (DecisionKind.HANDED_IN, "The work counts as handed in at", self.handed_in),
+            (DecisionKind.HANDED_IN, "The work counts as handed in at", arrivals),
         ]
         return [
-            decision.explain(f"{text} {self._settings.show(times[student])}")
+            self.decisions.about[kind][student].explain(f"{text} {self._settings.show(time)}")
             for kind, text, times in decided
-            if (decision := self.decisions.about[kind].get(student))
+            if (time := times.get(student))
         ]
+
+    def has_outdated_row(self, student: str) -> bool:
+        members = self.class_list.team_of(student).members
+        return any(map(self._arrivals.get, members)) and not self._timed_by(student)
 
     def lateness(
         self,
         student: str,
         timestamp: datetime | None,
         gradebook_due: datetime | None = None,
-        owners: Owners | None = None,
         notebook_scores: Iterable[float] = (),
     ) -> Lateness:
-        """A group's work arrives once, and each of its `owners` has their own due time."""
+        """A group's work arrives once, and each of its members has their own due time."""
         due = self.due_for(student, gradebook_due)
         if due is None:
             return Lateness()
-        arrived, unknown = self._arrival(
-            student, timestamp, owners or Owners((student,), (student,)), due
-        )
+        arrived, unknown = self._arrival(student, timestamp, due)
         if arrived is None:
             return Lateness(unknown=unknown if self.penalises else None)
 
@@ -169,14 +185,26 @@ class LatePolicy:
         )
         return Lateness(percent / 100, f"{times} {cost}")
 
+    def _attempt(self, student: str) -> str:
+        """The digest of the student's work as it was collected. Empty if none was."""
+        holder = self.class_list.team_of(student).holder_for(student)
+        attempt = self.class_list.ledger.attempts.get(holder)
+        return attempt.digest if attempt else ""
+
+    def _timed_by(self, student: str) -> str | None:
+        """Whose `handed in` row is about this student's present attempt."""
+        attempt, members = self._attempt(student), self.class_list.team_of(student).members
+        rows = (self._row_for.get((each, attempt)) for each in (student, *members))
+        return next(filter(None, rows), None)
+
     def _arrival(
-        self, student: str, timestamp: datetime | None, owners: Owners, due: datetime
+        self, student: str, timestamp: datetime | None, due: datetime
     ) -> tuple[datetime | None, Attention | None]:
         """When the work arrived, or else what to ask, if there is reason to."""
-        for member in (student, *owners.members):
-            if member in self.handed_in:
-                return self.handed_in[member], None
-        attempt = self._ledger.attempts.get(owners.holder_for(student))
+        if named := self._timed_by(student):
+            return self._arrivals[named], None
+        owners = self.class_list.team_of(student)
+        attempt = self.class_list.ledger.attempts.get(owners.holder_for(student))
         # Any other timestamp came later, from the exchange or from the instructor.
         if attempt is None or timestamp not in (None, attempt.timestamp):
             return timestamp, None
@@ -186,10 +214,11 @@ class LatePolicy:
         partner_has_longer = any(self.extensions.get(each, due) > due for each in owners.members)
         if attempt.marked_on_time and partner_has_longer:
             why_no_time = NoTime.PARTNERS_EXTENSION
+        if self.has_outdated_row(student):
+            why_no_time = NoTime.ROW_OUTDATED
         if why_no_time:
             advice = (
-                f"{no_time_text(why_no_time, attempt.system)} "
-                f"Add the time to {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}: "
+                f"{no_time_text(why_no_time, attempt.system)} Add the time {HOW_TO_DECIDE}: "
                 f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
             )
             return None, Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)

@@ -4,7 +4,7 @@ The file is never written, and the gradebook keeps the marks as they were earned
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -19,11 +19,11 @@ from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import words
 from lsq_grader.core.tables import Table, heading_key, read_table
 from lsq_grader.core.values import read_points
-from lsq_grader.gradebook.class_list import ClassList
 
 DECISIONS_FILE, DECISIONS_WORKBOOK = "decisions.csv", "decisions.xlsx"
 _SPREADSHEETS = (".csv", ".xlsx", ".xls", ".ods", ".numbers", ".tsv")
 COLUMNS = ("assignment", "student", "decision", "value", "reason")
+HOW_TO_DECIDE = f"to {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}"
 
 
 class DecisionKind(StrEnum):
@@ -33,6 +33,8 @@ class DecisionKind(StrEnum):
     GRADE = "grade"
     EXTENSION = "extension"
     HANDED_IN = "handed in"
+    SAME_AS = "same as"
+    DIFFERENT_FROM = "different from"
 
 
 _FILLED_IN = {
@@ -42,6 +44,8 @@ _FILLED_IN = {
     DecisionKind.GRADE: {"assignment", "student", "value", "reason"},
     DecisionKind.EXTENSION: {"assignment", "student", "value", "reason"},
     DecisionKind.HANDED_IN: {"assignment", "student", "value", "reason"},
+    DecisionKind.SAME_AS: {"student", "value", "reason"},
+    DecisionKind.DIFFERENT_FROM: {"student", "value", "reason"},
 }
 _SPELLINGS = {heading_key(kind): kind for kind in DecisionKind} | {
     "waived": DecisionKind.WAIVE,
@@ -71,16 +75,14 @@ class Decision:
 class Decisions:
     """Those that concern one assignment."""
 
-    def __init__(self, course: Course, lab: str, class_list: ClassList) -> None:
+    def __init__(self, course: Course, lab: str, find_student: Callable[[str], str]) -> None:
         self.waivers: list[Decision] = []
-        self.about: dict[DecisionKind, dict[str, Decision]] = defaultdict(
-            dict
-        )  # and then by student
+        self.about: dict[DecisionKind, dict[str, Decision]] = defaultdict(dict)  # by student
         for decision in read_decisions(course):
             if decision.kind is DecisionKind.WAIVE and decision.lab == lab:
                 self.waivers.append(decision)
             elif decision.kind is DecisionKind.DROP or decision.lab == lab:
-                self._add(decision, class_list)
+                self._add(decision, find_student)
         for student in (
             self.about[DecisionKind.GRADE].keys() & self.about[DecisionKind.EXCUSE].keys()
         ):
@@ -88,9 +90,9 @@ class Decisions:
                 f"{student} is both excused from {lab} and given a grade. Keep one row"
             )
 
-    def _add(self, decision: Decision, class_list: ClassList) -> None:
+    def _add(self, decision: Decision, find_student: Callable[[str], str]) -> None:
         try:
-            student = class_list.find(decision.student)
+            student = find_student(decision.student)
         except ValueError as error:
             raise decision.error(f"{decision.student!r} {error}") from None
         earlier = self.about[decision.kind].setdefault(student, decision)

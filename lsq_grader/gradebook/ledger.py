@@ -17,7 +17,8 @@ from lsq_grader.core.collecting import NoTime
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.reasons import Attention, Cause
-from lsq_grader.core.students import Student
+from lsq_grader.core.students import id_from_cell
+from lsq_grader.gradebook.people import People, Person, read_people
 
 LEDGER_FILE = "ledger.json"
 ROSTER_FILE = "roster.csv"
@@ -28,7 +29,10 @@ class Attempt(BaseModel):
 
     system: str
     digest: str
-    lms_id: str = ""
+    senders: list[str] = []
+    """Those whom the download gave it to, as the roster had them."""
+    by_group: bool = False
+    """It came under the name of their group, and so stays the group's if they leave."""
     downloaded_names: dict[str, list[str]] = {}
     """For each student whom the download named, what the system needs to take feedback back."""
     named_after_group: bool = False
@@ -55,26 +59,25 @@ class Attempt(BaseModel):
 
 
 class Ledger(BaseModel):
-    format: Literal[2] = 2
-    students: list[Student] | None = None
-    former_students: list[Student] = []
-    """Those on an earlier roster only, whom a deadline or a decision may still name."""
+    format: Literal[3] = 3
+    students: list[str] | None = None
+    """The ids under which this assignment files those on its roster."""
     attempts: dict[str, Attempt] = {}
     groups: dict[str, str] = {}
     """For each student who hands in with others, the group's name."""
+    timed: dict[str, dict[str, str]] = {}
+    """For each `handed in` row, who shared the attempt that it is about, and its digest."""
 
     @classmethod
     def load(cls, course: Course, lab: str) -> "Ledger":
         if incoming(course, lab).is_dir():
             raise CourseError(f"Collecting {lab} was interrupted. Run `lsq collect` for it again.")
-        return cls.read(collected_folder(course, lab) / LEDGER_FILE)
-
-    @classmethod
-    def read(cls, path: Path) -> "Ledger":
+        path = collected_folder(course, lab) / LEDGER_FILE
         try:
             fields = json.loads(path.read_bytes())
-            if fields.get("format", 1) == 1:
-                _upgrade_format_1(fields)
+            for format_, upgrade in enumerate([_upgrade_format_1, _upgrade_format_2], start=1):
+                if fields.get("format", 1) == format_:
+                    upgrade(fields)
             return cls.model_validate(fields)
         except FileNotFoundError:
             return cls()
@@ -83,25 +86,6 @@ class Ledger(BaseModel):
                 f"{path} is damaged, or a newer version of lsq wrote it. Update lsq, or move the "
                 "file away and run `lsq collect` again."
             ) from None
-
-    def take_roster(self, students: list[Student]) -> None:
-        known = {each.id: each for each in [*self.former_students, *(self.students or [])]}
-        staying = {each.id for each in students}
-        self.former_students = [each for id_, each in known.items() if id_ not in staying]
-        self.students = students
-
-    def lms_ids(self, system: str) -> dict[str, str]:
-        """The system's id for each student whose work, or whose group's work, came through it."""
-        ids = {
-            student: attempt.lms_id
-            for student, attempt in self.attempts.items()
-            if attempt.lms_id and attempt.system == system
-        }
-        groups = {self.groups[student] for student in ids if student in self.groups}
-        for student in self.students or []:
-            if student.lms_id and self.groups.get(student.id) in groups:
-                ids.setdefault(student.id, student.lms_id)
-        return ids
 
 
 def _upgrade_format_1(ledger: dict[str, Any]) -> None:
@@ -119,6 +103,16 @@ def _upgrade_format_1(ledger: dict[str, Any]) -> None:
             attempt["why_no_time"] = NoTime.MARKED_LATE if is_late else NoTime.NOT_IN_ROSTER
 
 
+def _upgrade_format_2(ledger: dict[str, Any]) -> None:
+    """It had its own list of people, which `people.py` takes over."""
+    ledger["format"] = 3
+    ledger["students"] = ledger.get("students") and [each["id"] for each in ledger["students"]]
+    for student, attempt in ledger.get("attempts", {}).items():
+        attempt["senders"] = list(attempt.get("downloaded_names") or [student])
+        is_in_group = student in ledger.get("groups", {})
+        attempt["by_group"] = is_in_group and attempt.get("named_after_group", False)
+
+
 def collected_folder(course: Course, lab: str) -> Path:
     return course.root / "collected" / lab
 
@@ -133,40 +127,86 @@ def kept_roster(course: Course, lab: str) -> Path | None:
     return path if path.is_file() else None
 
 
-def expected_students(course: Course, lab: str) -> list[str] | None:
-    """The ids on the roster that this assignment was collected with, if there was one."""
-    students = Ledger.load(course, lab).students
-    return None if students is None else [student.id for student in students]
-
-
 @dataclass(frozen=True)
 class Owners:
     members: tuple[str, ...]
     holders: tuple[str, ...]
-    """The members with a folder in `submitted/`. If there are several, a person has to choose."""
+    """The ids of their folders in `submitted/`. If there are several, a person has to choose."""
 
     def holder_for(self, student: str) -> str:
-        return student if student in self.holders else self.holders[0]
+        return student if student in self.holders or not self.holders else self.holders[0]
 
     def partners_of(self, student: str) -> tuple[str, ...]:
         return tuple(member for member in self.members if member != student)
 
 
-def read_owners(course: Course, lab: str) -> dict[str, Owners]:
-    """For each student who has work, alone or in a group, who shares it."""
-    submitters = set(course.submitters(lab))
-    owners = {student: Owners((student,), (student,)) for student in submitters}
-    members_by_group = defaultdict(list)
-    for student, group in sorted(Ledger.load(course, lab).groups.items()):
-        members_by_group[group].append(student)
-    for members in members_by_group.values():
-        if holders := tuple(member for member in members if member in submitters):
-            owners.update(dict.fromkeys(members, Owners(tuple(members), holders)))
-    return owners
+class ClassList:
+    """One assignment's students, each under one id, however many the course knows them by."""
 
+    def __init__(
+        self, course: Course, lab: str, ledger: Ledger | None = None, people: People | None = None
+    ) -> None:
+        self.course, self.lab = course, lab
+        self.ledger = ledger or Ledger.load(course, lab)
+        self.people = people or read_people(course)
+        self.holders = course.submitters(lab)
+        self._ids: dict[Person, str] = {}
+        for id_ in [*self.holders, *(self.ledger.students or []), *self.ledger.groups]:
+            self._ids.setdefault(self.people.of(lab, id_), id_)
+        self.listed = dict.fromkeys(map(self.id_of, self.ledger.students or []))
+        self.groups = {self.id_of(id_): group for id_, group in self.ledger.groups.items()}
+        members, holders = defaultdict(set), defaultdict(list)
+        for student, group in self.groups.items():
+            members[group, ""].add(student)
+        for holder in self.holders:
+            student = self.id_of(holder)
+            team = (self.groups[student], "") if student in self.groups else ("", student)
+            members[team].add(student)
+            holders[team].append(holder)
+        teams = (Owners(tuple(sorted(members[each])), tuple(holders[each])) for each in members)
+        self._teams = {member: team for team in teams for member in team.members}
+        # For each student who has work, alone or in a group, who shares it.
+        self.owners = {member: team for member, team in self._teams.items() if team.holders}
 
-def why_no_single_submission(course: Course, lab: str, owners: Owners) -> Attention | None:
-    if len(owners.holders) == 1:
+    def folder(self, student: str) -> Path:
+        return self.course.submitted(self.lab, student)
+
+    def id_of(self, id_: str) -> str:
+        """The id that this assignment has for the student with that one."""
+        person = self.people.of(self.lab, id_)
+        return self._ids.get(person) or person.spelling(person.main.id)
+
+    def id_for_row(self, id_: str) -> str:
+        """The same, but somebody who is new to this assignment keeps the roster's id."""
+        person = self.people.of(self.lab, id_)
+        return self._ids.get(person) or person.spelling(id_)
+
+    def team_of(self, id_: str) -> Owners:
+        student = self.id_of(id_)
+        return self._teams.get(student) or Owners((student,), ())
+
+    def find(self, text: str) -> str:
+        """The id of whom the instructor means. A ValueError's message completes "The text ..."."""
+        found = self.people.called(text)
+        here = [self._ids[each] for each in found if each in self._ids]
+        ids = sorted(here or (each.spelling(each.main.id) for each in found))
+        if len(ids) > 1:
+            raise ValueError(f"could be {' or '.join(ids)}. Use the id")
+        if ids:
+            return ids[0]
+        if self.ledger.students is None:
+            return id_from_cell(text)  # perhaps somebody who has yet to hand in
+        raise ValueError(f"is not on the roster of {self.lab}, and has been on no other")
+
+    def why_no_single_submission(self, owners: Owners) -> Attention | None:
+        if len(owners.holders) > 1:
+            folders = map(self.folder, owners.holders)
+            files = tuple(os.path.relpath(each, self.course.root) for each in folders)
+            return Attention(cause=Cause.GROUP_HAS_SEVERAL, files=files)
+        attempt = self.ledger.attempts.get(owners.holders[0])
+        if attempt and not attempt.by_group and not self.was_sent_by(attempt, owners):
+            return Attention(cause=Cause.OTHER_SENDER, subject=attempt.senders[0])
         return None
-    folders = (os.path.relpath(course.submitted(lab, each), course.root) for each in owners.holders)
-    return Attention(cause=Cause.GROUP_HAS_SEVERAL, files=tuple(folders))
+
+    def was_sent_by(self, attempt: Attempt, owners: Owners) -> bool:
+        return any(self.id_of(sender) in owners.members for sender in attempt.senders)

@@ -26,13 +26,8 @@ from lsq_grader.gradebook.decisions import (
     waive,
     waived_exercises,
 )
-from lsq_grader.gradebook.ledger import (
-    Owners,
-    expected_students,
-    read_owners,
-    why_no_single_submission,
-)
 from lsq_grader.gradebook.marks import read_comments, read_marks
+from lsq_grader.gradebook.people import is_lasting
 
 
 def standings(
@@ -43,15 +38,15 @@ def standings(
     `checks` is the assignment's digest. A caller that has it saves loading the assignment.
     """
     policy = LatePolicy(course, lab)
-    owners = read_owners(course, lab)
+    class_list = policy.class_list
+    owners = class_list.owners
     with read_gradebook(course) as database:
         names = student_names(database)
         assignment = database.query(api.Assignment).filter_by(name=lab).one_or_none()
         max_score = assignment.max_score if assignment else 0.0
-        roster = expected_students(course, lab)
-        expected = names.keys() if roster is None else roster
-        if roster is None and owners:
-            check_students(policy.decisions, {*names, *owners})
+        expected = class_list.listed or map(class_list.id_of, filter(is_lasting, names))
+        if owners and not class_list.listed:
+            check_students(policy.decisions, set(map(class_list.id_of, [*names, *owners])))
         waived = waived_exercises(policy.decisions, assignment) if assignment else {}
         given_a_grade = policy.decisions.about[DecisionKind.GRADE]
         wanted = sorted({*expected, *owners, *given_a_grade}) if student is None else [student]
@@ -72,11 +67,11 @@ def standings(
         standing.rulings = policy.rulings(standing.student)
         if its_owners := owners.get(standing.student):
             result = results.get(standing.holder)
-            standing.attention = why_no_single_submission(course, lab, its_owners) or _why_unusable(
+            standing.attention = class_list.why_no_single_submission(its_owners) or _why_unusable(
                 course, lab, standing, result, checks
             )
             if result and not standing.attention:
-                _take_result(standing, result, policy, its_owners, waived)
+                _take_result(standing, result, policy, waived)
             standing.status = _status(standing)
         rule(standing, policy.decisions)
     return found
@@ -98,9 +93,7 @@ def _why_unusable(
     return None
 
 
-def _take_result(
-    standing: Standing, result: Result, policy: LatePolicy, owners: Owners, waived: Waived
-) -> None:
+def _take_result(standing: Standing, result: Result, policy: LatePolicy, waived: Waived) -> None:
     standing.result = result
     # In the notebook's order, which the gradebook does not keep.
     standing.marks = {
@@ -112,7 +105,7 @@ def _take_result(
     }
     waive(standing, waived)
     scores = [sum(mark.points or 0 for mark in each.values()) for each in standing.marks.values()]
-    lateness = policy.lateness(standing.student, standing.timestamp, standing.due, owners, scores)
+    lateness = policy.lateness(standing.student, standing.timestamp, standing.due, scores)
     standing.late_fraction, standing.lateness = lateness.fraction, lateness.explanation
     standing.attention = lateness.unknown
 

@@ -141,10 +141,11 @@ class CanvasDownload(Download):
             raise Unmatched(f"the Canvas ID in its name could be {ids}")
         (reading,) = readings
         id_, attachment, file, text_entry = reading.groups()
+        group, written = self.groups.get(id_, ""), _before_ids(reading).removesuffix("_LATE")
         return Claim(
             id_,
             PurePosixPath(file or text_entry),
-            lms_id=id_,
+            group=group if heading_key(group) == heading_key(written) else "",
             downloaded_name=name,
             named_after_group=directory is not None and not _has_students_name(reading, directory),
             marked_late=_before_ids(reading).upper().endswith("_LATE"),

@@ -1,10 +1,12 @@
 """A table of who hands in with whom: a system's export of its groups, or any list like it."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.students import id_from_cell
+from lsq_grader.core.students import id_from_cell, words
 from lsq_grader.core.tables import read_table
 from lsq_grader.lms.plain import EMAIL, ID, LOGIN, NAME
 from lsq_grader.lms.roster import Roster
@@ -12,6 +14,15 @@ from lsq_grader.lms.roster import Roster
 GROUP = ("group name", "group", "team", "team name", "pair", "Gruppe")
 STUDENT = (*ID, *LOGIN, *EMAIL, *NAME)
 EXPECTED = "a table with a column called group, and one called id, username, email or name"
+# What people write for a student who is in no group, which must not make all of those one group.
+NO_GROUP = re.compile(
+    r"(|n ?a|nil|null|nan|tb[acd]|pending|unknown|no(ne|body)?|keine?"
+    r"|(no|without|not( yet)?( in)?|keine?|ohne|default)( a)? (group|team|pair|partner|gruppe)"
+    r"|(un|not )(grouped|paired|assigned)|(work(s|ing)? )?"
+    r"(ind(iv\w*)?|alone|solo|single|self|independent\w*|(on )?(my |their )?own|by \w+self"
+    r"|allein\w*|einzel\w*)( (work|submission|project))?)( yet)?"
+)
+NUMBERED = re.compile(r"(.*\D)?0*[1-9]\d*|(.* )?[a-z]")
 
 
 @dataclass
@@ -32,8 +43,7 @@ def read_groups(path: Path, roster: Roster) -> GroupList:
     spellings: dict[str, str] = {}
     for row in table.rows:
         who, written = id_from_cell(row[student_column]), " ".join(row[group_column].split())
-        # People put "-" or "n/a" for no group, which must not make those students one.
-        if written.strip("-–—?. ").casefold() in ("", "n/a", "na", "none", "no group"):
+        if NO_GROUP.fullmatch(" ".join(words(written))):
             continue
         group = spellings.setdefault(written.casefold(), written)
         if lms_id_column is None:
@@ -49,4 +59,12 @@ def read_groups(path: Path, roster: Roster) -> GroupList:
             raise table.error(row, f"{who} is in {found.groups[ids[0]]} as well.")
     if found.not_on_roster and not found.groups:
         raise CourseError(f"{path} lists nobody from the roster. Give this course's groups.")
+    # No list of words is complete. Among numbered groups, another word may mean "alone" too.
+    sizes = Counter(found.groups.values())
+    odd = [group for group in sizes if not NUMBERED.fullmatch(group.casefold())]
+    if len(odd) == 1 and len(sizes) > 2 and sizes[odd[0]] > 1:
+        raise CourseError(
+            f"In {path}, {odd[0]!r} is not named like the other groups. If its {sizes[odd[0]]} "
+            "students work alone, empty their cells. If they hand in together, add a number."
+        )
     return found

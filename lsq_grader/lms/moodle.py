@@ -53,6 +53,8 @@ class MoodleRoster(Roster):
     )
     headings = (*IDENTIFIER, *FULL_NAME, *EMAIL, *GRADE, *MAXIMUM, *SUBMITTED, *GRADED)
     time_headings = SUBMITTED
+    group_headings = GROUP
+    shows_excused = False
 
     @classmethod
     def recognises(cls, table: Table) -> bool:
@@ -147,12 +149,10 @@ class MoodleDownload(Download):
             return Claim(
                 members[0],
                 PurePosixPath(file),
-                lms_id=self.roster.directory.by_id[members[0]].lms_id,
                 account=number,
                 downloaded_name=f"{name}_{number}",
                 named_after_group=True,
                 group=group,
-                members=tuple(members),
             )
 
         if not (student := self.roster.directory.by_lms_id.get(number)):
@@ -163,10 +163,7 @@ class MoodleDownload(Download):
         is_anonymous = heading_key(name.rpartition("-")[2] if in_group else name) in ANONYMOUS
         if not (is_anonymous or _has_name_of(student, name)):
             raise Unmatched(f"participant {number} is {student.name or 'anonymous'}, not {name}")
-        if not in_group:
-            return Claim(student.id, PurePosixPath(file), number)
-        members = self._groups[_without_marks(group)][group]
-        return Claim(student.id, PurePosixPath(file), number, group=group, members=tuple(members))
+        return Claim(student.id, PurePosixPath(file), group=group if in_group else "")
 
     @cached_property
     def _group_column(self) -> int | None:
@@ -178,9 +175,8 @@ class MoodleDownload(Download):
         """By the name as a folder has it, the groups of that name and their members."""
         assert self.roster
         groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for student, row in self.roster.rows.items():
-            if group := row[self._group_column]:
-                groups[_without_marks(group)].setdefault(group, []).append(student)
+        for student, group in self.roster.groups().items():
+            groups[_without_marks(group)].setdefault(group, []).append(student)
         return groups
 
 

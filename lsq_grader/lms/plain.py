@@ -38,6 +38,7 @@ class PlainRoster(Roster):
     title = "plain"
     headings = (*ID, *LOGIN, *EMAIL, *NAME, *FIRST_NAME, *LAST_NAME, *TIME)
     time_headings = TIME
+    shows_excused = False
     how_to_get = "a CSV file with a column called id"
 
     @classmethod
@@ -89,7 +90,8 @@ class PlainDownload(Download):
             return _claim_without_roster(path)
         directory = self.roster.directory
         for depth, label in enumerate([*path.parts[:-1], path.stem], start=1):
-            exact = directory.find(label) or self._members_by_group.get(words(label))
+            members = None if directory.find(label) else self._members_by_group.get(words(label))
+            exact = members or directory.find(label)
             ids = exact or _mentioned(label, directory)
             if not ids:
                 continue
@@ -99,6 +101,7 @@ class PlainDownload(Download):
             return Claim(
                 ids[0],
                 PurePosixPath(*path.parts[depth:] or [path.name]),
+                group=self.groups[members[0]] if members else "",
                 spelled_id=with_zeros[0] if with_zeros else "",
                 inferred_from="" if exact else label,
             )

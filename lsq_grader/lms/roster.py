@@ -33,6 +33,8 @@ class Roster(ABC):
     headings: ClassVar[Headings]
     """By which the header row is told from a title."""
     time_headings: ClassVar[Headings] = ()
+    group_headings: ClassVar[Headings] = ()
+    shows_excused: ClassVar[bool] = True
     lms_id_headings: ClassVar[Headings] = ()
     """What the system's list of groups calls a student's `lms_id`."""
 
@@ -66,6 +68,11 @@ class Roster(ABC):
     @cached_property
     def directory(self) -> Directory:
         return Directory(self.students)
+
+    def groups(self) -> dict[str, str]:
+        """Each student's group, if the system's own roster tells who hands in together."""
+        column = self.table.column(self.group_headings)
+        return {student: row[column] for student, row in self.rows.items() if row[column]}
 
     def times(self) -> dict[str, datetime] | None:
         """When each student handed in, if the roster has a column for it."""

@@ -23,15 +23,13 @@ class Claim:
 
     student: str
     path: PurePosixPath
-    lms_id: str = ""
     account: str = ""
     """The system's number for the sender, if the roster lacks it. Two are never one student."""
     downloaded_name: str = ""
     """The part of the name that the system needs to take feedback back."""
     named_after_group: bool = False
     group: str = ""
-    members: tuple[str, ...] = ()
-    """The students in `group`, where the system tells who they are."""
+    """Set if the name is that of one of the assignment's groups."""
     time: datetime | None = None
     marked_late: bool | None = None
     """None where the system does not judge."""

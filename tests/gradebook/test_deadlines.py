@@ -159,3 +159,44 @@ def test_a_plain_roster_may_give_times(hand_in):
     course, report = hand_in(files, roster, ZONE, DUE, PENALTY)
     assert read_submission(course, LAB, "00701").timestamp == DUE_UTC
     assert [student for student, _ in report.questions] == ["00702"]
+
+
+def test_a_handed_in_row_belongs_to_one_attempt(hand_in, tmp_path):
+    def collect_attempt(number):
+        files = {f"two_LATE_4822_900{number}_a.ipynb": f"attempt {number}"}
+        course, report = hand_in(files, CANVAS, ZONE, DUE, PENALTY)
+        return LatePolicy(course, LAB), report
+
+    course, _ = hand_in({"two_LATE_4822_9001_a.ipynb": "attempt 1"}, CANVAS)
+    decide(course, "lab01,4822,handed in,2027-01-23T09:00")
+    assert collect_attempt(1)[0].lateness("4822", None).fraction == 0.1
+    for _ in range(2):
+        policy, report = collect_attempt(2)
+        assert "earlier attempt" in policy.lateness("4822", None).question
+        assert report.needs_instructor and not policy.rulings("4822")
+        decide(course, "lab01,04822,handed in,2027-01-23 9:00:00")  # as a spreadsheet saves it
+    assert collect_attempt(1)[0].lateness("4822", None).fraction == 0.1
+
+    collect_attempt(2)
+    decide(course, "lab01,4822,handed in,2027-01-25T09:00")
+    assert collect_attempt(2)[0].lateness("4822", None).fraction == 0.3
+
+
+def test_a_later_attempt_with_a_time_of_its_own_takes_that(hand_in):
+    course, _ = hand_in({MOODLE_FILE: "1"}, MOODLE, ZONE, DUE, PENALTY)
+    decide(course, "lab01,sim2,handed in,2027-01-22T16:00")
+    later = MOODLE.replace("Saturday, 23", "Monday, 25")
+    course, report = hand_in({MOODLE_FILE: "2"}, later, ZONE, DUE, PENALTY)
+    assert "earlier attempt" in report.questions[0][1]
+    assert LatePolicy(course, LAB).lateness("sim2@example.edu", None).fraction == 0.4
+
+
+def test_a_handed_in_row_stays_with_the_groups_work(tmp_path):
+    course = empty_course(tmp_path / "course", ZONE, DUE, PENALTY)
+    download = write(tmp_path / "d.zip", zipped({"A/a.ipynb": "1", "B/a.ipynb": "2"}))
+    for members in ("00701,A\n00702,A\n00703,B", "00701,B\n00702,A\n00703,B"):
+        groups = write(tmp_path / "groups.csv", f"id,group\n{members}")
+        collect(course, LAB, download, write(tmp_path / "r.csv", PLAIN), groups)
+        decide(course, "lab01,00701,handed in,2027-01-23T09:00")
+    policy = LatePolicy(course, LAB)
+    assert [policy.lateness(id_, None).fraction for id_ in ("00702", "00703")] == [0.1, 0]

@@ -25,7 +25,7 @@ from lsq_grader.core.collecting import NoTime
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.deadlines import LatePolicy
-from lsq_grader.gradebook.ledger import Ledger, expected_students
+from lsq_grader.gradebook.ledger import Ledger
 from lsq_grader.transfer.collect import archive, collect, print_report
 
 ONE = "éénsimulated_4821_9001_"
@@ -70,7 +70,7 @@ def test_a_canvas_download_accounts_for_every_file_and_student(course, hand_in, 
     assert (report.matched_files, len(report.unmatched), len(report.ignored)) == (3, 2, 1)
     assert work("4821") == {"lab (1).ipynb": b"1"}
     assert work("4822") == {"4821_7_lab-1.ipynb": b"2", "text.html": b"text"}
-    assert expected_students(course, LAB) == ["4821", "4822", "4823"]
+    assert Ledger.load(course, LAB).students == ["4821", "4822", "4823"]
     assert report.needs_instructor
     text = printed(print_report, report)
     assert "[red]lab.ipynb: the Canvas ID 5000 is not on the roster" in text
@@ -85,7 +85,7 @@ def test_canvas_without_a_roster_takes_only_names_with_one_reading(course, hand_
     report = hand_in(dict.fromkeys(files, "x"), None)
     assert report.collected == ["4821", "anon_k3Xq9"]
     assert "7 or 4822" in report.unmatched[0][1]
-    assert expected_students(course, LAB) is None
+    assert Ledger.load(course, LAB).students is None
     assert hand_in(dict.fromkeys(files, "x")).collected == ["4822"]
 
 
@@ -458,7 +458,7 @@ def test_what_is_no_download_is_refused(tmp_path, course, hand_in, monkeypatch):
 def test_a_ledger_from_a_newer_version_is_not_misread(course):
     write(course.root / "collected" / LAB / "ledger.json", '{"format": 99}')
     with pytest.raises(CourseError, match="newer version"):
-        expected_students(course, LAB)
+        Ledger.load(course, LAB)
 
 
 def test_the_demos_download_is_one_that_collect_takes(tmp_path, course, work):

@@ -15,7 +15,7 @@ from nbgrader.api import Gradebook
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.reasons import Cause
-from lsq_grader.gradebook.ledger import Owners, read_owners
+from lsq_grader.gradebook.ledger import ClassList, Owners
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
@@ -69,7 +69,7 @@ def test_canvas_needs_its_list_of_groups_once(course, hand_in):
     # Canvas may name another member next time. The work stays where its marks are.
     report = hand_in({"team7_4821_9002_a.ipynb": "2"}, None)
     assert (report.replaced, report.shared) == (["4822"], {"4821": "4822"})
-    assert read_owners(course, LAB)["4821"] == Owners(("4821", "4822"), ("4822",))
+    assert ClassList(course, LAB).owners["4821"] == Owners(("4821", "4822"), ("4822",))
 
 
 def test_copies_for_each_member_become_one_submission(course, hand_in):
@@ -264,3 +264,88 @@ def test_moodle_gets_a_row_for_each_member_and_the_groups_folder(tmp_path, marke
     hand_in(12)
     report, _, feedback = upload(course)
     assert (feedback, len(report.without_feedback)) == ({}, 2)
+
+
+THREE = "id,group\n{},Team 7\n{},Team 7\n{},{}\n"
+REGROUPED = {
+    "plain": (
+        ["Team 7/a.ipynb"] * 2,
+        [(PLAIN, THREE.format("00702", "00703", "00701", group)) for group in ("Team 7", "")],
+    ),
+    "Moodle": (
+        ["Team 7 A_312_assignsubmission_file/a.ipynb"] * 2,
+        [
+            (WORKSHEET.replace("Default group", "Team_7: A").replace("Team_7: A", each, 1), None)
+            for each in ("Team_7: A", "Default group")
+        ],
+    ),
+    "Canvas, the same download": (
+        ["team7_4821_9001_a.ipynb"] * 2,
+        [(CANVAS, THREE.format(4822, 4823, 4821, group)) for group in ("Team 7", "")],
+    ),
+    "Canvas, under another member and name": (
+        ["reds_4821_9001_a.ipynb", "reds_4822_9001_a.ipynb"],
+        [(CANVAS, THREE.format(4822, 4823, 4821, group)) for group in ("Team 7", "")],
+    ),
+}
+
+
+@pytest.mark.parametrize("system", REGROUPED)
+def test_work_stays_with_the_group_when_its_holder_is_taken_out(course, hand_in, system):
+    names, lists = REGROUPED[system]
+    (leaver,) = hand_in({names[0]: "1"}, *lists[0]).collected
+    for _ in range(2):
+        report = hand_in({names[1]: "1"}, *lists[1])
+        assert report.missing == [leaver] and not report.needs_instructor
+        assert len(report.shared) == len(course.submitters(LAB)) == 1
+
+
+def test_groups_that_swap_their_holders_keep_their_work_and_its_corrections(course, hand_in):
+    roster, groups = "id\na\nb\nc\nd\ne\n", "id,group\na,T1\nb,T1\nc,T2\nd,T2\n"
+    hand_in({"T1/x.ipynb": "first", "T2/x.ipynb": "second"}, roster, groups)
+    write(course.submitted(LAB, "a") / "x.ipynb", "first, corrected")
+
+    def work_after(groups):
+        report = hand_in({"e.ipynb": "late"}, None, groups)
+        owners = ClassList(course, LAB).owners
+        folders = {
+            id_: course.submitted(LAB, owners[id_].holders[0]) for id_ in owners.keys() - "e"
+        }
+        return report, {id_: (each / "x.ipynb").read_text() for id_, each in folders.items()}
+
+    expected = dict.fromkeys("bc", "first, corrected") | dict.fromkeys("ad", "second")
+    swapped = "id,group\nc,T1\nb,T1\na,T2\nd,T2\n"
+    assert work_after(swapped)[1] == work_after(swapped.replace("T", "Renamed "))[1] == expected
+    report, work = work_after("id,group\n")
+    assert work == {} and "no longer exists" in report.questions[0][1]
+
+
+def test_work_under_a_students_own_name_stays_theirs_and_is_asked_about(hand_in):
+    hand_in({"00701.ipynb": "1"}, PLAIN, PAIR)
+    report = hand_in({"00701.ipynb": "1"}, None, "id,group\n00702,Team 7\n00703,Team 7\n")
+    assert report.missing == ["00702", "00703"] and "own name" in report.questions[0][1]
+    assert hand_in({"Team 7/00701.ipynb": "1"}, None).collected == ["00702"]
+
+
+def test_a_worksheet_with_other_groups_than_the_download_holds_back_who_moved(tmp_path):
+    course = classroom.make_course(tmp_path / "course")
+    collect_files(course, TINY, {"Team 7 A_312_assignsubmission_file/a.ipynb": "1"}, WORKSHEET)
+    newer = write(course.root / "newer.csv", WORKSHEET.replace("Default group", "Team_7: A"))
+    report = export(course, TINY, newer, course.root / "upload")
+    assert "another group" in report.held_back["sim3@example.edu"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["individual", "Indiv.", "Working alone", "SOLO", "no partner", "(none)", "TBD", "ohne Gruppe"],
+)
+def test_words_for_working_alone_make_no_group(hand_in, cell):
+    report = hand_in({"00701.ipynb": "1"}, PLAIN, f"id,group\n00701,{cell}\n00702,{cell}\n")
+    assert report.missing == ["00702", "00703"]
+
+
+@pytest.mark.parametrize("cell", ["freelance", "0"])
+def test_an_unknown_word_among_numbered_groups_is_not_guessed(hand_in, cell):
+    groups = f"id,group\na,Team 1\nb,Team 2\nc,{cell}\nd,{cell}\n"
+    with pytest.raises(CourseError, match=f"'{cell}' is not named like the other groups"):
+        hand_in({"c.ipynb": "1"}, groups, groups)

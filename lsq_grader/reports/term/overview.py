@@ -1,5 +1,6 @@
 """Everything that `lsq status` reads, and what the last export of each assignment held."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,14 +17,21 @@ from lsq_grader.core.standing import Standing, Status
 from lsq_grader.gradebook.database import read_gradebook
 from lsq_grader.gradebook.deadlines import Deadlines
 from lsq_grader.gradebook.ledger import collected_folder, kept_roster
+from lsq_grader.gradebook.people import Person, read_people
 from lsq_grader.gradebook.standings import standings, student_names
 from lsq_grader.lms.detect import read_roster
+
+ANONYMOUS = (
+    "{lab} is still anonymous, so its grades are in nobody's total. Once the names are revealed, "
+    "give `lsq export {lab}` Moodle's new worksheet, or collect Canvas's new download."
+)
 
 
 class LastExport(BaseModel):
     scores: dict[str, float | None] = {}  # in the assignment's own points; None for an excusal
     held_back: set[str] = set()
-    excused_in_lms: set[str] = set()
+    excused_in_lms: set[str] = set()  # by the newest roster, which may be newer than the export
+    column: str | None = None  # the heading that they are excused under
 
     @classmethod
     def load(cls, course: Course, lab: str) -> "LastExport":
@@ -67,6 +75,8 @@ class AssignmentState:
 class Overview:
     assignments: list[AssignmentState]
     names: dict[str, str]
+    ids: dict[Person, dict[str, str]]  # everybody, with their id in each collected assignment
+    questions: dict[Person, str]  # about those who may be in the table twice
     deadlines: Deadlines
     now: datetime  # UTC without a zone, like the due times
 
@@ -77,14 +87,24 @@ def read_overview(course: Course) -> Overview:
         names = student_names(database)
         in_formgrader = database.query(api.Assignment.name, api.Assignment.duedate)
         due = {row.name: row.duedate for row in in_formgrader} | deadlines.due_times(course)
-    assignments = []
+    assignments, people = [], read_people(course)
+    ids: dict[Person, dict[str, str]] = defaultdict(dict)
     for lab in course.labs():
         everybody, last_export = standings(course, lab), LastExport.load(course, lab)
+        excused = {people.of(lab, student) for student in last_export.excused_in_lms}
+        last_export.excused_in_lms = {each for each in everybody if people.of(lab, each) in excused}
+        holders = set(course.submitters(lab))
         for student, standing in everybody.items():
             if student in last_export.excused_in_lms and standing.status is not Status.DROPPED:
                 standing.status = Status.EXCUSED
             # Totals need no results, and a whole term's would fill the memory.
             standing.result = None
-        holders = set(course.submitters(lab))
+            if holders:
+                ids[people.of(lab, student)][lab] = student
         assignments.append(AssignmentState(lab, due.get(lab), everybody, holders, last_export))
-    return Overview(assignments, names, deadlines, datetime.now(UTC).replace(tzinfo=None))
+    questions = people.questions(ids)
+    if sum(each.is_collected for each in assignments) > 1:
+        anonymous = (person for person in ids if person.is_anonymous)
+        questions |= {person: ANONYMOUS.format(lab=min(ids[person])) for person in anonymous}
+    now = datetime.now(UTC).replace(tzinfo=None)
+    return Overview(assignments, names, ids, questions, deadlines, now)

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing, Status
-from lsq_grader.core.text import say
+from lsq_grader.core.text import print_list, say
 from lsq_grader.reports.term.overview import AssignmentState, LastExport, Overview
 from lsq_grader.sandbox.launcher import confinement
 from lsq_grader.sandbox.protocol import Method
@@ -40,7 +40,7 @@ _ADVICE = {
 
 
 def print_progress(overview: Overview, console: Console) -> bool:
-    """Returns whether somebody is held back."""
+    """Returns whether something is left for the instructor to settle."""
     steps = {state.name: _steps(state) for state in overview.assignments}
     columns = (Column(heading, justify="right") for heading in _COUNTS)
     due_column = Column(f"Due ({overview.deadlines.timezone or 'UTC'})", overflow="fold")
@@ -57,7 +57,9 @@ def print_progress(overview: Overview, console: Console) -> bool:
     say(console, "")
     for advice in _next_commands(overview, names, steps):
         say(console, f"Next: {advice}")
-    return any(map(_held_back, steps.values()))
+    questions = sorted(set(overview.questions.values()))
+    print_list(console, "For you to settle, before they have a total", questions, "bold yellow")
+    return bool(questions) or any(map(_held_back, steps.values()))
 
 
 def describe_confinement(course: Course) -> str:

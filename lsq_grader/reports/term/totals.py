@@ -14,6 +14,7 @@ from lsq_grader.core.files import write_atomically
 from lsq_grader.core.standing import Status
 from lsq_grader.core.tables import as_text, write_table
 from lsq_grader.core.values import write_points
+from lsq_grader.gradebook.people import Person, is_lasting
 from lsq_grader.reports.term.overview import AssignmentState, Overview
 from lsq_grader.settings import CONFIG_FILE
 
@@ -46,23 +47,25 @@ def write_totals(course: Course, overview: Overview, path: Path) -> int:
             f"c.Term.weights in {CONFIG_FILE} has no weight for {', '.join(unweighted)}. "
             "Give 0 to leave an assignment out of the total."
         )
-    students = sorted({student for each in begun for student in each.standings})
     labs = [each.name for each in overview.assignments]
     rows = [["id", "name", *map(as_text, labs), "points", "out_of", TOTAL, "note"]]
-    rows += (_row(student, overview, begun, weights) for student in students)
+    rows += sorted(_row(person, overview, begun, weights) for person in overview.ids)
     # Without the byte-order mark, Excel garbles accents.
     write_atomically(path, "\ufeff" + write_table(rows))
-    return len(students)
+    return len(overview.ids)
 
 
 def _row(
-    student: str,
+    person: Person,
     overview: Overview,
     begun: Sequence[AssignmentState],
     weights: Mapping[str, float] | None,
 ) -> list[str]:
-    identity = [as_text(student), as_text(overview.names.get(student, ""))]
-    entries = {each.name: _entry(student, each, overview) for each in begun}
+    ids = overview.ids[person]
+    # The id in the last assignment comes first.
+    student, *others = dict.fromkeys(filter(is_lasting, reversed(ids.values()))) or [person.main.id]
+    identity = [as_text(student), as_text(overview.names.get(student) or person.name)]
+    entries = {each.name: _entry(ids.get(each.name, ""), each, overview) for each in begun}
     if Status.DROPPED in entries.values():
         return [*identity, *[""] * (len(overview.assignments) + 3), Status.DROPPED]
 
@@ -83,9 +86,12 @@ def _row(
         weighted, total_weight = weighted + weight * score / state.max_score, total_weight + weight
 
     cells = (entries.get(each.name, "") for each in overview.assignments)
-    totals = [points, out_of, 100 * weighted / total_weight] if total_weight else ["", "", ""]
-    note = "; ".join(f"{remark}: {' '.join(labs)}" for remark, labs in labs_by_remark.items())
-    return [*identity, *map(_cell, [*cells, *totals]), note]
+    question = overview.questions.get(person, "")
+    has_total = total_weight and not question
+    totals = [points, out_of, 100 * weighted / total_weight] if has_total else ["", "", ""]
+    notes = [f"{remark}: {' '.join(labs)}" for remark, labs in labs_by_remark.items()]
+    notes += (f"also listed as {other}" for other in others)
+    return [*identity, *map(_cell, [*cells, *totals]), as_text(question or "; ".join(notes))]
 
 
 def _entry(student: str, state: AssignmentState, overview: Overview) -> float | str:

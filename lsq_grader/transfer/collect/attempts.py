@@ -42,13 +42,14 @@ def compare(source: Source, delivery: Delivery, before: Attempt | None, has_fold
 
 
 def next_attempt(
-    source: Source, delivery: Delivery, before: Attempt | None, change: Change, lms_id: str
+    source: Source, delivery: Delivery, before: Attempt | None, change: Change
 ) -> Attempt:
     claims = delivery.all_claims
     attempt = Attempt(
         system=source.system,
         digest=delivery.digest,
-        lms_id=lms_id,
+        senders=sorted({claim.student for claim in claims}),
+        by_group=any(claim.group for claim in claims),
         downloaded_names={
             sender: list(dict.fromkeys(filter(None, (claim.downloaded_name for claim in own))))
             for sender, own in delivery.claims.items()
@@ -61,6 +62,7 @@ def next_attempt(
     )
     if before:
         replaced = [] if change is Change.SAME else [before.digest]
+        attempt.by_group |= before.by_group and change is Change.SAME
         attempt.earlier_digests = before.earlier_digests + replaced
         if source.sorted_by_hand and before.system != source.system:
             _stand_in(attempt, before)
@@ -95,8 +97,7 @@ def _roster_is_behind(time: datetime | None, before: Attempt, change: Change) ->
 
 def _stand_in(attempt: Attempt, before: Attempt) -> None:
     """Work that is sent again by other means still belongs to the submission in the LMS."""
-    attempt.system, attempt.lms_id = before.system, before.lms_id
-    attempt.downloaded_names = before.downloaded_names
+    attempt.system, attempt.downloaded_names = before.system, before.downloaded_names
     attempt.named_after_group = before.named_after_group
     attempt.marked_late, attempt.marked_on_time = before.marked_late, before.marked_on_time
     attempt.stands_in_for = before.stands_in_for or before.digest

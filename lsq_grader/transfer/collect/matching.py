@@ -7,11 +7,8 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from lsq_grader.core.collecting import Refusal, refusal_text
-from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.students import Student, id_key
 from lsq_grader.core.submission import is_clutter
-from lsq_grader.gradebook.ledger import Ledger
 from lsq_grader.lms.detect import system_of_download
 from lsq_grader.lms.roster import Roster
 from lsq_grader.lms.system import Claim, System, Unmatched
@@ -141,30 +138,3 @@ def _split_off_earlier_attempts(claimed: Claimed) -> tuple[Claimed, Claimed]:
     for entry, claim in in_order:
         (current if claim.time == latest[role(claim)] else earlier).append((entry, claim))
     return current, earlier
-
-
-def lasting_ids(
-    course: Course, ledger: Ledger, students: list[Student], matches: Matches
-) -> dict[str, str]:
-    """The id to file each student under, even if the roster now writes it differently."""
-    known: dict[str, set[str]] = defaultdict(set)
-    for lab in course.labs():
-        for id_ in course.submitters(lab):
-            known[id_key(id_)].add(id_)
-    for earlier in ledger.students or []:
-        known[id_key(earlier.id)].add(earlier.id)
-    by_lms_id = {lms_id: id_ for id_, lms_id in ledger.lms_ids(matches.system.title).items()}
-
-    taken = {student.id for student in students}
-    ids = {}
-    for student in students:
-        spellings = known[id_key(student.id)]
-        if student.lms_id in by_lms_id:
-            spellings = {by_lms_id[student.lms_id]}
-        elif not spellings:
-            claims = matches.files.get(student.id, [])
-            spellings = {claim.spelled_id for _, claim in claims if claim.spelled_id}
-        has_one_free_spelling = len(spellings) == 1 and spellings.isdisjoint(taken)
-        ids[student.id] = min(spellings) if has_one_free_spelling else student.id
-        taken.add(ids[student.id])
-    return ids

@@ -1,17 +1,17 @@
 """What became of every student and every file, and what the instructor is asked."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rich.console import Console
 
-from lsq_grader.core.course import Course
+from lsq_grader.core.collecting import NO_TIMES, NoTime
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.text import label, print_list, say
 from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.deadlines import LatePolicy
-from lsq_grader.gradebook.ledger import Ledger, Owners, read_owners, why_no_single_submission
+from lsq_grader.gradebook.ledger import ClassList
 from lsq_grader.lms.groups import GroupList
 from lsq_grader.lms.roster import Roster
 from lsq_grader.transfer.collect.matching import Matches
@@ -43,6 +43,10 @@ class CollectReport:
     questions: list[tuple[str, str]] = field(default_factory=list)
     """A student's id, or "" for the whole class, and what the instructor must look into."""
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def filed(self) -> set[str]:
+        return {*self.collected, *self.replaced, *self.unchanged, *self.refused}
 
     @property
     def needs_instructor(self) -> bool:
@@ -131,25 +135,25 @@ def start_report(
     return report
 
 
-def finish_report(
-    course: Course, lab: str, ledger: Ledger, expected: Sequence[str], report: CollectReport
-) -> None:
-    owners = read_owners(course, lab)
-    filed = {*report.collected, *report.replaced, *report.unchanged, *report.refused}
+def finish_report(class_list: ClassList, report: CollectReport) -> None:
+    owners, filed = class_list.owners, report.filed
     for student, its in sorted(owners.items()):
         if student not in its.holders:
             report.shared[student] = its.holder_for(student)
         elif student not in filed:
             report.kept.append(student)
-        if student == its.holders[0] and (why := why_no_single_submission(course, lab, its)):
+        if student == its.holders[0] and (why := class_list.why_no_single_submission(its)):
             report.questions.append((student, attention_text(why)))
-    report.missing = [student for student in expected if student not in owners]
-    _ask_about_lateness(course, lab, ledger, owners, report)
+    report.missing = [student for student in class_list.listed if student not in owners]
+    questions = class_list.people.questions()
+    here = (class_list.people.of(report.lab, each) for each in [*owners, *report.missing])
+    report.questions += (("", each) for each in dict.fromkeys(map(questions.get, here)) if each)
+    _ask_about_lateness(class_list, report)
 
     undeclared = [
         student
-        for student, attempt in ledger.attempts.items()
-        if attempt.named_after_group and student not in ledger.groups
+        for student, attempt in class_list.ledger.attempts.items()
+        if attempt.named_after_group and student not in class_list.groups
     ]
     if undeclared and report.missing:
         report.notes.append(
@@ -158,25 +162,22 @@ def finish_report(
         )
 
 
-def _ask_about_lateness(
-    course: Course, lab: str, ledger: Ledger, owners: Mapping[str, Owners], report: CollectReport
-) -> None:
+def _ask_about_lateness(class_list: ClassList, report: CollectReport) -> None:
     """Ask now what would otherwise hold students back after grading."""
+    lab, ledger = class_list.lab, class_list.ledger
     try:
-        policy = LatePolicy(course, lab)
+        policy = LatePolicy(class_list.course, lab)
     except CourseError as error:
         report.questions.append(("", str(error)))
         return
     replaced = set(report.replaced)
     for holder in [*report.collected, *report.replaced, *report.unchanged]:
-        its, timestamp = owners[holder], ledger.attempts[holder].timestamp
-        asked = (policy.lateness(member, timestamp, owners=its).question for member in its.members)
+        its, timestamp = class_list.team_of(holder), ledger.attempts[holder].timestamp
+        asked = (policy.lateness(member, timestamp).question for member in its.members)
         if question := next(filter(None, asked), ""):
             report.questions.append((holder, question))
-        elif holder in replaced and any(member in policy.handed_in for member in its.members):
-            report.questions.append(
-                (holder, "This is a new attempt. Check the time that you recorded for it.")
-            )
+        elif holder in replaced and policy.has_outdated_row(holder):
+            report.questions.append((holder, NO_TIMES[NoTime.ROW_OUTDATED]))
 
     attempts = ledger.attempts.values()
     has_penalty = policy.penalises and policy.due

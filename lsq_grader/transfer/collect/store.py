@@ -34,6 +34,10 @@ class Changes:
         if timestamp:
             (folder / TIMESTAMP).write_text(_timestamp_text(timestamp))
 
+    def copy(self, holder: str, student: str) -> None:
+        folder = self._course.submitted(self._lab, holder)
+        shutil.copytree(folder, self._partial / NEW_WORK / student, symlinks=True)
+
     def set_time(self, student: str, timestamp: datetime | None) -> None:
         write_atomically(self._partial / NEW_TIMES / student, _timestamp_text(timestamp))
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import Student
-from lsq_grader.gradebook.deadlines import Deadlines
-from lsq_grader.gradebook.ledger import Ledger, kept_roster
+from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
+from lsq_grader.gradebook.ledger import ClassList, Ledger, Owners, kept_roster
 from lsq_grader.gradebook.recording import add_students
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.groups import GroupList, read_groups
@@ -19,9 +19,11 @@ from lsq_grader.transfer.collect.archive import open_download
 from lsq_grader.transfer.collect.attempts import Source
 from lsq_grader.transfer.collect.deliveries import read_delivery
 from lsq_grader.transfer.collect.filing import Filing, repeating_students, set_aside_earlier_work
-from lsq_grader.transfer.collect.matching import Matches, lasting_ids, match_files
+from lsq_grader.transfer.collect.matching import Matches, match_files
+from lsq_grader.transfer.collect.regrouping import move_work, settle_what_stayed
 from lsq_grader.transfer.collect.report import CollectReport, finish_report, start_report
 from lsq_grader.transfer.collect.store import Changes, finish_changes
+from lsq_grader.transfer.rosters import enrol, note_excused, people_with
 
 
 def collect(
@@ -32,38 +34,44 @@ def collect(
     zone = Deadlines.of(course).zone
     with _writing():
         finish_changes(course, lab)
-    ledger = Ledger.load(course, lab)
-    roster = roster or kept_roster(course, lab)
-    class_list = read_roster(roster) if roster else None
-    times = class_list.times() if class_list else None
-    group_list = _read_groups(groups, class_list, ledger)
+    path = roster or kept_roster(course, lab)
+    listed = read_roster(path) if path else None
+    times = listed.times() if listed else None
+    group_list = _read_groups(course, lab, groups, listed)
 
     with open_download(download) as entries, _writing():
-        tables = [path for path in (roster, groups) if path]
-        matches = match_files(download, entries, class_list, group_list.groups, tables)
+        tables = [each for each in (path, groups) if each]
+        matches = match_files(download, entries, listed, group_list.groups, tables)
         check_assignment(course, lab, download, matches)
-        listed = class_list.students if class_list else [Student(id=id_) for id_ in matches.files]
-        ids = lasting_ids(course, ledger, listed, matches)
-        students = {ids[each.id]: each.model_copy(update={"id": ids[each.id]}) for each in listed}
-        report = start_report(lab, matches, class_list, group_list, ids)
-        add_students(course, students.values())
+        rows = listed.students if listed else [Student(id=id_) for id_ in matches.files]
+        people = enrol(course, lab, rows, listed)
+        before = ClassList(course, lab)
+        ids = _filing_ids(before, rows, matches)
+        report = start_report(lab, matches, listed, group_list, ids)
+        add_students(course, (each.model_copy(update={"id": ids[each.id]}) for each in rows))
 
-        repeating = repeating_students(course, lab, ledger, students) if class_list else set()
-        if class_list:
-            ledger.take_roster(list(students.values()))
-        ledger.groups = {id_: group for id_, group in ledger.groups.items() if id_ not in repeating}
+        ledger = Ledger.load(course, lab)
+        ledger.timed = LatePolicy(course, lab).timed if ledger.attempts else {}
+        ledger.students = list(ids.values()) if listed else None
+        repeating = repeating_students(before, ids.values()) if listed else set()
         if groups:
             ledger.groups = {ids[student]: group for student, group in group_list.groups.items()}
-        ledger.groups = _current_groups(course, lab, ledger, matches, ids)
+        else:
+            ledger.groups = {id_: its for id_, its in before.groups.items() if id_ not in repeating}
+        ledger.groups = _current_groups(ledger.groups, listed, matches, ids)
+        report.questions += move_work(before, ClassList(course, lab, ledger))
+
         system = matches.system
         source = Source(system.title, system.download.sorted_by_hand, times is not None, zone)
-        changes = Changes(course, lab)
-        filing = Filing(course, lab, source, students, ledger, changes, report)
+        filing = Filing(source, ClassList(course, lab, ledger), Changes(course, lab), report)
         _file_all(filing, matches, ids, times or {})
+        settle_what_stayed(before, filing)
         set_aside_earlier_work(filing, repeating)
-        changes.commit(ledger, class_list.table if class_list else None)
+        filing.changes.commit(ledger, listed.table if listed else None)
+        if roster and listed:
+            note_excused(course, lab, people, listed)
 
-    finish_report(course, lab, ledger, list(students), report)
+    finish_report(ClassList(course, lab), report)
     return report
 
 
@@ -77,54 +85,69 @@ def _writing() -> Iterator[None]:
         ) from None
 
 
-def _read_groups(path: Path | None, roster: Roster | None, ledger: Ledger) -> GroupList:
+def _read_groups(course: Course, lab: str, path: Path | None, roster: Roster | None) -> GroupList:
     if roster is None:
         if path:
             raise CourseError("--groups needs the class list as well. Give --roster.")
         return GroupList()
     if path:
         return read_groups(path, roster)
-    kept = ((roster.directory.find(student), group) for student, group in ledger.groups.items())
-    return GroupList({ids[0]: group for ids, group in kept if len(ids) == 1})
+    kept = ClassList(course, lab, people=people_with(course, lab, roster.students, roster))
+    groups = {id_: kept.groups.get(kept.id_of(id_)) for id_ in roster.rows}
+    return GroupList({id_: group for id_, group in groups.items() if group})
+
+
+def _filing_ids(known: ClassList, rows: list[Student], matches: Matches) -> dict[str, str]:
+    """For each row, the id that this assignment has for that person, or will have."""
+    ids = {each.id: known.id_for_row(each.id) for each in rows}
+    uses = Counter(ids.values())
+    ids = {row: id_ if uses[id_] == 1 else row for row, id_ in ids.items()}  # two accounts
+    in_use = {*known.listed, *known.holders}
+    for claim in matches.claims:
+        is_free = claim.spelled_id and not known.people.is_listed(claim.spelled_id)
+        if is_free and ids[claim.student] not in in_use:
+            ids[claim.student] = claim.spelled_id
+    return ids
 
 
 def _current_groups(
-    course: Course, lab: str, ledger: Ledger, matches: Matches, ids: Mapping[str, str]
+    groups: Mapping[str, str], roster: Roster | None, matches: Matches, ids: Mapping[str, str]
 ) -> dict[str, str]:
-    """Where the download knows a group's members, it has the last word."""
-    told = {claim.group: claim.members for claim in matches.claims if claim.group}
-    # Somebody who has left the course may still hold their partners' work.
-    present = {*ids.values(), *course.submitters(lab)}
-    groups = {
-        student: group
-        for student, group in ledger.groups.items()
-        if student in present and group not in told
-    }
-    for group, members in told.items():
-        groups.update({ids[member]: group for member in members})
-    return groups
+    """Where the roster knows a group's members, it has the last word."""
+    told = {ids[student]: group for student, group in roster.groups().items()} if roster else {}
+    # Not Moodle's default group, which is where it puts those who are in none.
+    real, known = {*groups.values(), *(each.group for each in matches.claims)}, set(told.values())
+    staying = set(ids.values())
+    kept = {id_: group for id_, group in groups.items() if id_ in staying and group not in known}
+    return kept | {id_: group for id_, group in told.items() if group in real}
 
 
 def _file_all(
     filing: Filing, matches: Matches, ids: Mapping[str, str], times: Mapping[str, datetime]
 ) -> None:
     """One group at a time, so that memory does not grow with the class."""
-    groups, limit = filing.ledger.groups, filing.course.limits.folder_mb
-    members_by_group = defaultdict(list)
-    for student, group in sorted(groups.items()):
-        members_by_group[group].append(student)
-    senders_by_members = defaultdict(list)
-    for sender in sorted(matches.files):
-        student = ids[sender]
-        members = members_by_group[groups[student]] if student in groups else [student]
-        senders_by_members[tuple(members)].append(sender)
+    class_list = filing.class_list
+    # Canvas's name for a group's file includes one member, who may have left it since.
+    holder_of_file = {
+        name: holder
+        for holder, attempt in class_list.ledger.attempts.items()
+        if attempt.by_group and holder in class_list.groups
+        for name in attempt.all_downloaded_names
+    }
+    senders_by_team: dict[Owners, dict[str, str]] = defaultdict(dict)
+    for sender, claimed in sorted(matches.files.items()):
+        claim, student = claimed[0][1], ids[sender]
+        if claim.named_after_group and not claim.group:
+            student = holder_of_file.get(claim.downloaded_name, student)
+        senders_by_team[class_list.team_of(student)][sender] = ids[sender]
 
-    for owners, senders in senders_by_members.items():
+    limit = class_list.course.limits.folder_mb
+    for team, senders in senders_by_team.items():
         deliveries = {
-            ids[each]: read_delivery(ids[each], matches.files[each], times.get(each), limit)
-            for each in senders
+            id_: read_delivery(id_, matches.files[sender], times.get(sender), limit)
+            for sender, id_ in senders.items()
         }
-        filing.file_group(owners, deliveries)
+        filing.file_group(team, deliveries)
 
 
 def check_outside_submitted(course: Course, lab: str, download: Path) -> None:

@@ -1,23 +1,21 @@
 """Deciding whose grade is exported, and why not the others'."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
 
-from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import Student
 from lsq_grader.core.values import is_later
-from lsq_grader.gradebook.ledger import Ledger, kept_roster
+from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.roster import GradeColumn, Roster
 from lsq_grader.lms.system import ExportedGrade, System
 from lsq_grader.transfer.export.report import ExportReport
 
 NOT_ON_ROSTER = "The roster has no row that is this student's for certain. Give a newer one."
-NOT_COLLECTED = "The roster shows work handed in since the download. Collect and grade again."
+NOT_COLLECTED = "The roster shows new work or another group since the download. Collect again."
 
 
 @dataclass(frozen=True)
@@ -30,15 +28,14 @@ class Destination:
 def decide_grades(
     everybody: Mapping[str, Standing],
     to: Destination,
-    ledger: Ledger,
+    class_list: ClassList,
     handed_in_since: Collection[str],
     report: ExportReport,
 ) -> list[ExportedGrade]:
     """One for each student, in the roster's order, and each noted in the report."""
     present = {id_: each for id_, each in everybody.items() if each.status is not Status.MISSING}
     if to.roster:
-        paired = {listed: present[id_] for id_, listed in pair(to.roster, ledger, present).items()}
-        rows = [(student, paired.get(student.id)) for student in to.roster.students]
+        rows = [(each, present.get(class_list.id_of(each.id))) for each in to.roster.students]
     else:
         rows = [(_unlisted(everybody[id_]), present.get(id_)) for id_ in sorted(everybody)]
     scale = _scale(max(standing.max_score for standing in present.values()), to, report)
@@ -52,9 +49,11 @@ def decide_grades(
             grade.status, grade.cause = Status.NEEDS_ATTENTION, NOT_COLLECTED
         elif standing and not is_excused and not standing.is_left_out:
             _score_or_hold_back(grade, standing, to.column, scale)
-        attempt = ledger.attempts.get(standing.holder) if standing else None
+        attempt = class_list.ledger.attempts.get(standing.holder) if standing else None
         if attempt and attempt.system == to.system.title:
-            grade.attempt = attempt
+            # Feedback under the name of a member who has left could reach that student.
+            is_theirs = class_list.was_sent_by(attempt, class_list.team_of(student.id))
+            grade.attempt = attempt if is_theirs else None
         grades.append(grade)
     _hold_back_groups(grades, to)
     for grade in grades:
@@ -136,45 +135,33 @@ def _unlisted(standing: Standing) -> Student:
     return Student(id=standing.student, last_name=name)
 
 
-def pair(roster: Roster, ledger: Ledger, students: Collection[str]) -> dict[str, str]:
-    """The gradebook's id -> the roster's, where there is no doubt.
-
-    They differ for work from nbgrader's exchange, which goes by login, and when a roster has
-    lost its leading zeros or its anonymity since collection.
-    """
-    lms_ids = ledger.lms_ids(roster.title)
-    by_lms_id = roster.directory.by_lms_id
-    if lms_ids and by_lms_id.keys().isdisjoint(lms_ids.values()):
-        raise CourseError(
-            f"{roster.table.path} lists nobody from the download, so it is another assignment's "
-            f"or course's. Give --roster with {roster.how_to_get}."
-        )
-
-    pairs = {}
-    for student in students:
-        if student in lms_ids:
-            found = [by_lms_id[lms_ids[student]].id] if lms_ids[student] in by_lms_id else []
-        else:
-            found = roster.directory.find(student)
-        if len(found) == 1:
-            pairs[student] = found[0]
-    claims = Counter(pairs.values())
-    return {student: listed for student, listed in pairs.items() if claims[listed] == 1}
+def check_is_for_download(class_list: ClassList, roster: Roster) -> None:
+    """Another assignment's worksheet has the same students, under other numbers."""
+    kept = kept_roster(class_list.course, class_list.lab)
+    if kept and any(each.system == roster.title for each in class_list.ledger.attempts.values()):
+        earlier = read_roster(kept)
+        numbers = earlier.directory.by_lms_id if earlier.title == roster.title else {}
+        if numbers and numbers.keys().isdisjoint(roster.directory.by_lms_id):
+            raise CourseError(
+                f"{roster.table.path} lists nobody from the download, so it is another "
+                f"assignment's or course's. Give --roster with {roster.how_to_get}."
+            )
 
 
-def handed_in_since(course: Course, lab: str, roster: Roster) -> set[str]:
-    """Those whose time in this roster is later than in the one that the work was collected with."""
-    kept = kept_roster(course, lab)
-    if not kept or kept == roster.table.path or not (now := roster.times()):
+def changed_since_download(class_list: ClassList, roster: Roster) -> set[str]:
+    """Those who have a later time or another group than in the roster that was collected."""
+    if not (kept := kept_roster(class_list.course, class_list.lab)):
         return set()
     earlier = read_roster(kept)
-    if (then := earlier.times()) is None:
-        return set()
-
-    def time_then(student: Student) -> datetime | None:
-        same = earlier.directory.by_lms_id.get(student.lms_id)
-        ids = [same.id] if same else earlier.directory.find(student.id)
-        return then.get(ids[0]) if ids else None
-
-    times = ((each.id, time_then(each)) for each in roster.students if each.id in now)
-    return {id_ for id_, time in times if time is None or is_later(now[id_], time)}
+    rows = {class_list.id_of(id_): id_ for id_ in earlier.rows}
+    row_then = {id_: rows.get(class_list.id_of(id_), "") for id_ in roster.rows}
+    changed = set()
+    if (times := earlier.times()) is not None:
+        for id_, time in (roster.times() or {}).items():
+            if row_then[id_] not in times or is_later(time, times[row_then[id_]]):
+                changed.add(id_)
+    groups = earlier.groups()
+    regrouped = (
+        id_ for id_, its in roster.groups().items() if groups.get(row_then[id_], its) != its
+    )
+    return changed.union(regrouped)

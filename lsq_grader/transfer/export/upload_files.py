@@ -10,7 +10,7 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import replacing, write_atomically
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.gradebook.deadlines import Deadlines
-from lsq_grader.gradebook.ledger import Ledger, kept_roster
+from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster, system_called
 from lsq_grader.lms.plain import results_table
 from lsq_grader.lms.roster import GradeColumn
@@ -18,9 +18,15 @@ from lsq_grader.lms.system import ExportedGrade
 from lsq_grader.reports.feedback.publish import feedback_notebook, feedback_page, feedback_paths
 from lsq_grader.reports.refresh import refresh_from_marks
 from lsq_grader.reports.term.overview import LastExport
-from lsq_grader.transfer.export.decide import Destination, decide_grades, handed_in_since
+from lsq_grader.transfer.export.decide import (
+    Destination,
+    changed_since_download,
+    check_is_for_download,
+    decide_grades,
+)
 from lsq_grader.transfer.export.report import ExportReport
 from lsq_grader.transfer.export.slips import extra_credit, likely_slips
+from lsq_grader.transfer.rosters import enrol, note_excused
 
 
 def export(
@@ -28,11 +34,10 @@ def export(
 ) -> ExportReport:
     """`column` is the assignment's title or number in the LMS, where its name leaves doubt."""
     grades_file, feedback_file = output / "grades.csv", output / "feedback.zip"
-    roster = roster or kept_roster(course, lab)
-    ledger = Ledger.load(course, lab)
-    to = _destination(lab, roster, column, ledger)
-    if roster and grades_file.exists() and grades_file.samefile(roster):
+    if roster and roster.exists() and grades_file.exists() and grades_file.samefile(roster):
         raise CourseError(f"That would overwrite the roster {roster}. Choose another --output.")
+    to = _destination(ClassList(course, lab), roster, column)
+    class_list = ClassList(course, lab)  # as it is with the roster's news
     refreshed = refresh_from_marks(course, lab)
     everybody = refreshed.standings
     if all(standing.status is Status.MISSING for standing in everybody.values()):
@@ -43,8 +48,8 @@ def export(
     report.notes += refreshed.rubric_changes
     report.extra_credit = extra_credit(everybody.values())
     report.likely_slips = likely_slips(course, lab, everybody.values())
-    newer = handed_in_since(course, lab, to.roster) if to.roster else set()
-    grades = decide_grades(everybody, to, ledger, newer, report)
+    newer = changed_since_download(class_list, to.roster) if to.roster else set()
+    grades = decide_grades(everybody, to, class_list, newer, report)
     if to.roster:
         upload = to.system.upload
         table = upload.grades_file(to.roster, to.column, grades, Deadlines.of(course).zone)
@@ -59,21 +64,28 @@ def export(
         write_atomically(grades_file, table)
     except OSError as error:
         raise CourseError(f"Nothing can be written to {output}: {error}.") from None
-    LastExport(
-        scores={id_: everybody[id_].score for id_ in [*report.exported, *report.to_excuse]},
-        held_back=set(report.held_back),
-        excused_in_lms=set(report.excused),
-    ).save(course, lab)
+    last = LastExport.load(course, lab)
+    last.scores = {id_: everybody[id_].score for id_ in [*report.exported, *report.to_excuse]}
+    last.held_back = set(report.held_back)
+    last.save(course, lab)
     return report
 
 
-def _destination(lab: str, path: Path | None, column: str | None, ledger: Ledger) -> Destination:
-    if path is None:
+def _destination(class_list: ClassList, given: Path | None, title: str | None) -> Destination:
+    course, lab = class_list.course, class_list.lab
+    if not (path := given or kept_roster(course, lab)):
         # The download may still be from a system that takes feedback back.
-        sources = {attempt.system for attempt in ledger.attempts.values()}
+        sources = {attempt.system for attempt in class_list.ledger.attempts.values()}
         return Destination(system_called(sources), None, GradeColumn("score"))
     roster = read_roster(path)
-    return Destination(system_called([roster.title]), roster, roster.grade_column(lab, column))
+    column = roster.grade_column(lab, title)
+    check_is_for_download(class_list, roster)
+    people = enrol(course, lab, roster.students, roster)
+    if given or column.title != LastExport.load(course, lab).column:
+        note_excused(course, lab, people, roster, column)
+    excused = {people.of(lab, id_) for id_ in LastExport.load(course, lab).excused_in_lms}
+    column = replace(column, excused={id_ for id_ in roster.rows if people.of(lab, id_) in excused})
+    return Destination(system_called([roster.title]), roster, column)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,298 @@
+"""One student has one record, whatever the rosters call them.
+
+`tests/lms/moodle/` has the worksheets of a running Moodle 4.5 with simulated students, unchanged,
+and the names in its downloads.
+"""
+
+import csv
+import json
+import shutil
+import subprocess
+
+import classroom
+import pytest
+from classroom import ORDINARY, ROOT, decide, ordinary_assignment, run, write_source
+from downloads import CANVAS, LAB, MOODLE, PLAIN, empty_course, files_in, printed, write, zipped
+
+from lsq_grader.core.course import Course
+from lsq_grader.core.errors import CourseError
+from lsq_grader.core.reasons import Cause
+from lsq_grader.gradebook.standings import standings
+from lsq_grader.reports.term.overview import read_overview
+from lsq_grader.reports.term.progress import print_progress
+from lsq_grader.reports.term.totals import write_totals
+from lsq_grader.transfer.collect import collect
+from lsq_grader.transfer.export import export
+
+SECOND = "lab02_planes"
+SAMPLES = ROOT / "tests/lms/moodle"
+ADDRESSES = [f"s{number}@example.edu" for number in range(10)]
+
+
+def hand_in(course, lab, files, roster):
+    files = files if isinstance(files, dict) else dict.fromkeys(files, "work")
+    download = write(course.root.parent / "download.zip", zipped(files))
+    return collect(course, lab, download, roster and write(course.root.parent / "r.csv", roster))
+
+
+def worksheet(name):
+    return (SAMPLES / f"{name}-worksheet.csv").read_text(encoding="utf-8")
+
+
+def download(name):
+    return (SAMPLES / f"{name}-download.txt").read_text(encoding="utf-8").splitlines()
+
+
+def table(course):
+    path = course.root.parent / "term.csv"
+    write_totals(course, read_overview(course), path)
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def ids(course):
+    return [row["id"] for row in table(course)]
+
+
+def questions(course):
+    return sorted(set(read_overview(course).questions.values()))
+
+
+@pytest.fixture
+def course(tmp_path):
+    return empty_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def graded_term(tmp_path_factory):
+    """Participant 21, who is s0, has 5 of 6 in an anonymous assignment and in a named one."""
+    course = classroom.make_course(tmp_path_factory.mktemp("people") / "course")
+    write_source(course.root, "named", ordinary_assignment())
+    notebook = classroom.solved(course, ORDINARY)
+    classroom.cell(notebook, "explain").source = "YOUR ANSWER HERE"
+    for lab, name, sender in [(ORDINARY, "blind", "_21_"), ("named", "plain", "_5_")]:
+        files = {each: json.dumps(notebook) for each in download(name) if sender in each}
+        hand_in(course, lab, files, worksheet(name))
+        classroom.grade(course, lab, jobs=1)
+    return course
+
+
+@pytest.fixture
+def term(graded_term, tmp_path):
+    return Course.open(shutil.copytree(graded_term.root, tmp_path / "course"))
+
+
+def test_an_anonymous_assignment_counts_once_the_export_has_revealed_it(term):
+    assert "ordinary is still anonymous" in run(term.root, "lsq", "status", status=1)
+    assert {row["points"] for row in table(term) if row["id"].startswith("participant")} == {""}
+
+    report = export(term, ORDINARY, SAMPLES / "revealed-worksheet.csv", term.root / "upload")
+    assert report.exported == {"participant-21": 21.67}
+    rows = table(term)
+    assert [row["id"] for row in rows] == ADDRESSES and not questions(term)
+    assert (rows[0]["name"], rows[0]["points"], rows[0]["out_of"]) == ("Sim Right", "10", "12")
+    decide(term, f"{ORDINARY},s0@example.edu,grade,1")
+    assert table(term)[0]["points"] == "6"
+
+
+def test_another_assignments_worksheet_reveals_nobody(term):
+    before = files_in(term.root)
+    with pytest.raises(CourseError, match="another assignment's"):
+        export(term, ORDINARY, SAMPLES / "workflow-worksheet.csv", term.root / "upload")
+    assert files_in(term.root) == before
+
+
+def test_a_name_alone_gives_a_question_and_no_total_until_it_is_answered(term):
+    hand_in(term, ORDINARY, download("blind")[:1], worksheet("revealed").replace("s0@", "new@"))
+    shown = run(term.root, "lsq", "status", "--output", term.root / "term.csv", status=1)
+    assert "Are new@example.edu and s0@example.edu one person?" in shown
+    assert [row["points"] for row in table(term) if row["name"] == "Sim Right"] == ["", ""]
+
+    for answer, points in {"same as": ["10"], "different from": ["5", "5"]}.items():
+        decide(term, f",s0@example.edu,{answer},new@example.edu")
+        assert [row["points"] for row in table(term) if row["name"] == "Sim Right"] == points
+        assert not questions(term)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3, 4), (2, 0, 3, 4, 1)])
+def test_moodles_own_files_give_ten_people_in_any_order(course, order):
+    steps = [
+        (LAB, "blind", "blind"),
+        (LAB, "blind", "revealed"),
+        (SECOND, "plain", "plain"),
+        ("lab03", "group", "group"),
+        ("lab04", "workflow", "workflow"),
+    ]
+    for lab, names, sheet in (steps[each] for each in order):
+        write(course.source(lab) / f"{lab}.ipynb", "{}")
+        assert not hand_in(course, lab, download(names), worksheet(sheet)).needs_instructor
+    rows = table(course)
+    assert [row["id"] for row in rows] == ADDRESSES and not questions(course)
+    assert [row["id"] for row in rows if row[LAB] == "missing"] == ["s6@example.edu"]
+    assert len(course.submitters(LAB)) == 9
+
+
+def test_a_participant_number_belongs_to_one_assignment(course):
+    anonymous = "Identifier,Grade,Maximum grade\nParticipant 581,,8\nParticipant 582,,8\n"
+    swapped = MOODLE.replace("581", "x").replace("582", "581").replace("ant x", "ant 582")
+    for lab, revealed in {LAB: MOODLE, SECOND: swapped}.items():
+        for roster in (anonymous, revealed):
+            hand_in(course, lab, ["Participant_581_assignsubmission_file/a.ipynb"], roster)
+    assert [(row[LAB], row[SECOND]) for row in table(course)] == [
+        ("not graded", "missing"),
+        ("missing", "not graded"),
+        ("missing", "missing"),
+    ]
+
+
+@pytest.mark.parametrize("column", ["ID number", "Username"])
+def test_a_new_address_with_the_same_number_is_the_same_student(course, column):
+    def sheet(number, address):
+        return (
+            f"Identifier,Full name,{column},Email address,Grade,Maximum grade\n"
+            f"Participant {number},Simulated One,0071,{address},,8\n"
+        )
+
+    for lab, number, address in [(LAB, 1, "old@example.edu"), (SECOND, 2, "new@example.edu")]:
+        files = [f"Simulated One_{number}_assignsubmission_file/a.ipynb"]
+        assert not hand_in(course, lab, files, sheet(number, address)).needs_instructor
+    (row,) = table(course)
+    assert (row["id"], row[LAB], row[SECOND]) == ("new@example.edu", "not graded", "not graded")
+    assert row["note"] == "also listed as old@example.edu"
+    decide(course, ",old@example.edu,drop,")
+    assert standings(course, SECOND)["new@example.edu"].status == "dropped"
+
+
+def test_of_two_namesakes_only_the_one_whose_address_changed_is_asked_about(course):
+    hand_in(course, LAB, download("plain"), worksheet("plain"))
+    report = hand_in(course, SECOND, download("group"), worksheet("group").replace("s4@", "t4@"))
+    ((_, question),) = report.questions
+    assert "s4@example.edu and t4@example.edu" in question and len(ids(course)) == 11
+    assert question in printed(print_progress, read_overview(course))
+
+    write(course.root / "decisions.csv", "assignment,student,decision,value,reason\n")
+    with (course.root / "decisions.csv").open("a") as file:
+        file.write(question.rpartition(": ")[2])
+    assert len(ids(course)) == 10 and not questions(course)
+
+
+@pytest.mark.parametrize("roster", [PLAIN, "id\n00701\n00702\n00703\n"], ids=["addresses", "ids"])
+@pytest.mark.parametrize("excel_first", [False, True])
+def test_lost_zeros_make_no_second_student(course, roster, excel_first):
+    rosters = [roster, roster.replace("0070", "70")]
+    name = "Simulated 02" if "name" in roster else "702"
+    for lab, each in zip((LAB, SECOND), rosters[:: -1 if excel_first else 1], strict=True):
+        assert not hand_in(course, lab, [f"{name}.ipynb"], each).needs_instructor
+    assert ids(course) == ["00701", "00702", "00703"]
+
+
+def test_what_two_rows_of_one_roster_share_joins_nobody(course):
+    roster = (
+        "id,name,email\n007,Simulated A,office@example.edu\n07,Simulated B,office@example.edu\n"
+    )
+    hand_in(course, LAB, ["007.ipynb"], roster)
+    hand_in(course, SECOND, ["9.ipynb"], "id,name,email\n9,Simulated C,office@example.edu\n")
+    assert ids(course) == ["007", "07", "9"] and not questions(course)
+
+
+def test_an_address_that_went_to_somebody_else_is_parted_by_a_decision(course):
+    roster = "id,name,email\n1,Simulated A,a@example.edu\n2,Simulated B,b@example.edu\n"
+    hand_in(course, LAB, ["1.ipynb"], roster)
+    later = roster.replace("1,Simulated A", "3,Simulated C")
+    for lab in (LAB, SECOND):
+        hand_in(course, lab, {"3.ipynb": "C's work"}, later)
+    assert ids(course) == ["2", "3"]
+
+    decide(course, ",1,different from,3")
+    assert ids(course) == ["1", "2", "3"]
+    assert standings(course, LAB)["1"].attention.cause is Cause.OTHER_SENDER
+    hand_in(course, LAB, {"3.ipynb": "C's work"}, later)
+    assert course.submitters(LAB) == ["3"]
+
+
+def test_a_new_id_within_one_assignment_keeps_the_folder_and_the_group(course):
+    groups = write(course.root.parent / "groups.csv", "id,group\n00701,A\n00702,A\n")
+    files = write(course.root.parent / "d.zip", zipped({"A/a.ipynb": "1"}))
+    collect(course, LAB, files, write(course.root.parent / "r.csv", PLAIN), groups)
+    report = hand_in(course, LAB, {"A/a.ipynb": "1"}, PLAIN.replace("0070", "s"))
+    assert (report.unchanged, report.shared) == (["00701"], {"00702": "00701"})
+
+
+def test_work_under_two_ids_of_one_student_waits_for_a_choice(course):
+    hand_in(course, LAB, ["4821.ipynb"], CANVAS)
+    write(course.submitted(LAB, "sim1") / "a.ipynb", "from the exchange")
+    assert standings(course, LAB)["4821"].attention.cause is Cause.GROUP_HAS_SEVERAL
+    shutil.rmtree(course.submitted(LAB, "4821"))
+    assert list(standings(course, LAB)) == ["4822", "4823", "sim1"]
+
+
+def test_a_folder_that_is_named_like_a_student_is_asked_about(course):
+    hand_in(course, LAB, ["simulated_02/a.ipynb"], None)
+    assert (
+        "00702 and simulated_02" in hand_in(course, SECOND, ["00701.ipynb"], PLAIN).questions[0][1]
+    )
+
+
+def test_canvas_work_loses_its_anonymous_folder_when_it_comes_by_name(course):
+    hand_in(course, LAB, ["anon_k3Xq9_9001_a.ipynb"], None)
+    hand_in(course, LAB, ["éénsimulated_4821_9001_a.ipynb"], CANVAS)
+    assert ids(course) == ["4821", "4822", "4823"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([",00701,same as,00799"], "line 2: '00799' is on no roster"),
+        ([",00701,same as,"], "needs the value"),
+        ([",00701,different from,00702", ",00702,same as,00701"], "line 2: .*another row joins"),
+    ],
+)
+def test_a_bad_row_about_people_is_named(course, rows, message):
+    hand_in(course, LAB, ["00701.ipynb"], PLAIN)
+    decide(course, *rows)
+    with pytest.raises(CourseError, match=message):
+        standings(course, LAB)
+
+
+def test_git_ignores_the_list_and_a_damaged_one_is_not_replaced(course):
+    hand_in(course, LAB, ["00701.ipynb"], PLAIN)
+    (path,) = course.root.glob("collected/*.json")
+    shutil.copy(ROOT / ".gitignore", course.root)
+    subprocess.run(["git", "init", "-q"], cwd=course.root, check=True)
+    subprocess.run(["git", "check-ignore", "-q", path], cwd=course.root, check=True)
+    write(path, '{"format": 99}')
+    with pytest.raises(CourseError, match="newer version"):
+        hand_in(course, LAB, ["00701.ipynb"], PLAIN)
+
+
+def gradebook(first="", second=""):
+    return (
+        "Student,ID,SIS Login ID,Section,Homework (1),Named (2)\nPoints Possible,,,,6,6\n"
+        f"Sim Right,900,s0@example.edu,A,,{second}\nSim Absent,906,s6@example.edu,A,{first},\n"
+    )
+
+
+def test_the_newest_roster_says_who_is_excused(term):
+    shutil.rmtree(term.root / "collected" / ORDINARY)
+    shutil.rmtree(term.root / "submitted" / "participant-21")
+    files = ["rightsim_900_9001_a.ipynb"]
+
+    def upload(lab, roster=None, column=None):
+        path = roster and write(term.root.parent / "newer.csv", roster)
+        return export(term, lab, path, term.root / "upload", column)
+
+    def absent():
+        return next(row[ORDINARY] for row in table(term) if row["name"] == "Sim Absent")
+
+    hand_in(term, ORDINARY, files, gradebook())
+    upload(ORDINARY, column="Homework")
+    assert absent() == "missing"
+    for cell, state in [("EX", "excused"), ("", "missing")]:
+        hand_in(term, ORDINARY, files, gradebook(cell))
+        assert absent() == state
+
+    # The gradebook that comes with a later assignment has this one's column too.
+    upload("named", gradebook("EX", "1"))
+    assert absent() == "excused"
+    upload("named", gradebook())  # the first file once more
+    assert upload(ORDINARY, column="Homework").excused == ["906"] and absent() == "excused"
