@@ -2,16 +2,13 @@
 
 import importlib
 import importlib.util
-import linecache
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from lsq_grader.authoring.records import CourseRules, Exercise
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.files import importing_from
+from lsq_grader.core.files import importing_afresh
 
 
 def load_exercises(course: Course, lab: str) -> list[Exercise]:
@@ -21,8 +18,7 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
         return []
     # `hw-1` may have `hw-1.py` or `hw_1.py`. A dot would mean a sub-package.
     names = [f"{package}.{name}" for name in (lab.replace(".", "_"), re.sub(r"\W", "_", lab))]
-    # Python has one table of modules, and `importing_from` lets one thread in at a time.
-    with importing_from(course.root), _fresh_imports(package.partition(".")[0]):
+    with importing_afresh(course.root, package.partition(".")[0]):
         try:
             name = next(filter(importlib.util.find_spec, names), None)
             if name is None:
@@ -38,24 +34,3 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
     for record in records.values():
         record.rules = rules
     return list(records.values())
-
-
-@contextmanager
-def _fresh_imports(package: str) -> Iterator[None]:
-    """Import `package` as it is now: Formgrader runs for weeks."""
-
-    def unload() -> dict:
-        names = [name for name in sys.modules if name.partition(".")[0] == package]
-        return {name: sys.modules.pop(name) for name in names}
-
-    loaded, wrote_bytecode = unload(), sys.dont_write_bytecode
-    # Cached bytecode would hide an edit made within a second of the last one.
-    sys.dont_write_bytecode = True
-    importlib.invalidate_caches()
-    linecache.checkcache()
-    try:
-        yield
-    finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        unload()
-        sys.modules.update(loaded)

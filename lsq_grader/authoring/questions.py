@@ -1,28 +1,16 @@
 """Quiz questions. One declaration gives the wording, the answer and what each wrong one is told."""
 
 import linecache
-import string
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from inspect import cleandoc
 from typing import Any
 
 from lsq_grader.authoring.records import Exercise, Function, question
-from lsq_grader.core.errors import CourseError
+from lsq_grader.authoring.variants import Right, Variant, Wrong, choice
 from lsq_grader.core.files import digest_of
 
 __all__ = ["Right", "Wrong", "multiple_choice", "numeric"]
-
-
-@dataclass(frozen=True)
-class Right:
-    text: str
-
-
-@dataclass(frozen=True)
-class Wrong:
-    text: str
-    message: str  # for a student who chose it
 
 
 @dataclass
@@ -42,23 +30,7 @@ def multiple_choice(
     points: float = 1,
 ) -> Question:
     """The options are lettered in the order given."""
-    lettered = dict(zip(string.ascii_lowercase, options, strict=False))
-    right = [letter for letter, option in lettered.items() if isinstance(option, Right)]
-    if len(right) != 1 or not 2 <= len(options) <= len(lettered):
-        raise CourseError(f"Question {number} needs 2 to 26 options, of which one is Right.")
-    letters = "".join(lettered)
-    listed = "\n".join(f"- **({letter})** {option.text}" for letter, option in lettered.items())
-    wrong = {letter: each.message for letter, each in lettered.items() if isinstance(each, Wrong)}
-    return _declare(
-        number,
-        f"{cleandoc(wording)}\n\n{listed}",
-        f"Return one letter, from a to {letters[-1]}, in quotes.",
-        right[0],
-        wrong,
-        revisit=revisit,
-        points=points,
-        choices=letters,
-    )
+    return in_notebook(number, choice(wording, options), revisit, points)
 
 
 def numeric(
@@ -72,32 +44,25 @@ def numeric(
     rtol: float = 1e-2,
 ) -> Question:
     """`mistakes` maps each common wrong number to the message for a student who gave it."""
-    return _declare(
-        number,
-        cleandoc(wording),
-        "Return a number.",
-        float(answer),
-        {float(value): message for value, message in mistakes.items()},
-        revisit=revisit,
-        points=points,
-        rtol=rtol,
-    )
+    variant = Variant(wording, answer, list(mistakes.items()), rtol=rtol)
+    return in_notebook(number, variant, revisit, points)
 
 
-def _declare(
-    number: int,
-    wording: str,
-    docstring: str,
-    answer: str | float,
-    mistakes: Mapping[Any, str],
-    **options: Any,
-) -> Question:
-    name = f"question_{number:02}"
-    record = question(_returning(answer, name, docstring), **options)
-    for value, message in mistakes.items():
-        record.mistake(message)(_returning(value, name, docstring))
-    heading = f"## Question {number}: `{name}`"
-    return Question(**vars(record), wording=f"{heading}\n\n{wording}", wording_id=f"q{number:02}")
+def in_notebook(number: int, variant: Variant, revisit: str, points: float = 1) -> Question:
+    name, letters = f"question_{number:02}", "".join(variant.lettered)
+    form = f"one letter, from a to {letters[-1]}, in quotes" if letters else "a number"
+
+    def returning(value: Any) -> Function:
+        return _returning(value if letters else float(value), name, f"Return {form}.")
+
+    solution = returning(variant.answer)
+    record = question(solution, revisit=revisit, points=points, choices=letters, rtol=variant.rtol)
+    for value, message in variant.mistakes:
+        record.mistake(message)(returning(value))
+    listed = "\n".join(f"- **({letter})** {text}" for letter, text in variant.lettered.items())
+    parts = [f"## Question {number}: `{name}`", cleandoc(variant.text), listed]
+    wording = "\n\n".join(filter(None, parts))
+    return Question(**vars(record), wording=wording, wording_id=f"q{number:02}")
 
 
 def _returning(value: str | float, name: str, docstring: str) -> Function:

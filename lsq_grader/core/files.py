@@ -1,7 +1,9 @@
 """Files and their fingerprints. An interrupted run never leaves half of a file."""
 
 import hashlib
+import importlib
 import io
+import linecache
 import os
 import sys
 import threading
@@ -29,6 +31,29 @@ def importing_from(folder: Path) -> Iterator[None]:
             yield
         finally:
             sys.path.remove(str(folder))
+
+
+@contextmanager
+def importing_afresh(folder: Path, package: str) -> Iterator[None]:
+    """As `importing_from`, and `package` is read as it is now: Formgrader runs for weeks."""
+
+    def unload() -> dict:
+        names = [name for name in sys.modules if name.partition(".")[0] == package]
+        return {name: sys.modules.pop(name) for name in names}
+
+    # Python has one table of modules, and `importing_from` lets one thread in at a time.
+    with importing_from(folder):
+        loaded, wrote_bytecode = unload(), sys.dont_write_bytecode
+        # Cached bytecode would hide an edit made within a second of the last one.
+        sys.dont_write_bytecode = True
+        importlib.invalidate_caches()
+        linecache.checkcache()
+        try:
+            yield
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            unload()
+            sys.modules.update(loaded)
 
 
 @contextmanager
