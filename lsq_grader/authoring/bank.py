@@ -15,6 +15,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of, importing_afresh, write_atomically
 
+BANK = "questions"  # the sub-package of the course's package of solutions
 SEED_FILE = ".lsq-secret/seed"
 _MOST_TRIES = 20_000  # for one more variant
 
@@ -76,7 +77,7 @@ class BankQuestion:
             except Exception as error:
                 raise CourseError(f"Correct the question {self.name}: {error!r}") from error
             is_new = _identity(variant) not in found
-            if is_new and use_of(variant) == use and not variant.is_ambiguous:
+            if is_new and use_of(variant) == use and variant.is_fair:
                 found[_identity(variant)], tries = variant, 0
         return list(found.values())
 
@@ -95,12 +96,12 @@ def load_bank(course: Course) -> list[BankQuestion]:
         return []
     with importing_afresh(course.root, top):
         try:
-            package = importlib.util.find_spec(f"{top}.questions")
+            package = importlib.util.find_spec(f"{top}.{BANK}")
             folders = package and package.submodule_search_locations or []
-            names = [each.name for each in pkgutil.iter_modules(folders, f"{top}.questions.")]
+            names = [each.name for each in pkgutil.iter_modules(folders, f"{top}.{BANK}.")]
             modules = [importlib.import_module(name) for name in names]
         except Exception as error:
-            raise CourseError(f"Correct {top}.questions: {error!r}") from error
+            raise CourseError(f"Correct {top}.{BANK}: {error!r}") from error
     bank: dict[str, BankQuestion] = {}
     for value in (value for module in modules for value in vars(module).values()):
         if isinstance(value, BankQuestion) and bank.setdefault(value.name, value) is not value:

@@ -4,7 +4,10 @@ import importlib
 import importlib.util
 import re
 import sys
+from pathlib import Path
 
+from lsq_grader.authoring.drawn_quiz import DRAWN, drawn_questions
+from lsq_grader.authoring.questions import FromBank
 from lsq_grader.authoring.records import CourseRules, Exercise
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
@@ -27,8 +30,15 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
             rules = getattr(sys.modules[package], "RULES", CourseRules())
         except Exception as error:
             raise CourseError(f"{names[0]} cannot be imported. Correct it: {error!r}") from error
-    records: dict[str, Exercise] = {}
+    declared = []
     for value in vars(module).values():
+        if isinstance(value, FromBank):
+            path = Path(str(module.__file__)).with_suffix(DRAWN)
+            declared += drawn_questions(course, lab, value, path)
+        else:
+            declared.append(value)
+    records: dict[str, Exercise] = {}
+    for value in declared:
         if isinstance(value, Exercise) and records.setdefault(value.name, value) is not value:
             raise CourseError(f"{value.name} has two records in {name}. Remove one.")
     for record in records.values():

@@ -10,7 +10,7 @@ from lsq_grader.authoring.records import Exercise, Function, question
 from lsq_grader.authoring.variants import Right, Variant, Wrong, choice
 from lsq_grader.core.files import digest_of
 
-__all__ = ["Right", "Wrong", "multiple_choice", "numeric"]
+__all__ = ["FromBank", "Right", "Wrong", "multiple_choice", "numeric"]
 
 
 @dataclass
@@ -19,6 +19,15 @@ class Question(Exercise):
 
     wording: str = ""
     wording_id: str = ""  # of that cell
+    is_drawn: bool = False  # so that another course's notebook has other wording
+
+
+@dataclass(frozen=True)
+class FromBank:
+    """Stands for so many questions from each of these units, if the course has the unit."""
+
+    units: Sequence[int]
+    per_unit: int = 2
 
 
 def multiple_choice(

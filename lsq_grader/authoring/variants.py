@@ -1,12 +1,11 @@
 """A question with its numbers filled in: all that a student is shown, and all that marks it."""
 
-import io
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, Protocol
 
 from lsq_grader.core.errors import CourseError
 
@@ -22,20 +21,13 @@ class Wrong:
     message: str  # for a student who chose it
 
 
-@dataclass(frozen=True)
-class Figure:
-    description: str  # the alternative text, from which the question can be answered too
-    draw: Callable[[Any], object]  # on Matplotlib axes
+class Figure(Protocol):
+    @property
+    def description(self) -> str:
+        """The alternative text, from which the question can be answered too."""
 
     def png(self) -> bytes:
-        """Of 600 by 390 pixels, to be shown about 10 cm wide. Nothing is drawn until now."""
-        from matplotlib import figure
-
-        canvas, image = figure.Figure(figsize=(4, 2.6), dpi=150), io.BytesIO()
-        # Fixed margins, because an automatic layout would draw everything twice.
-        self.draw(canvas.add_axes((0.15, 0.18, 0.81, 0.78)))
-        canvas.savefig(image, format="png", metadata={"Software": None})
-        return image.getvalue()
+        """To be shown about 10 cm wide. Nothing is drawn until this is called."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +53,13 @@ class Variant:
         return f"Give a number. It has to be within {self.rtol * 100:g}% of the exact value."
 
     @property
-    def is_ambiguous(self) -> bool:
-        """Could one answer, even if it is rounded, be taken for another?"""
+    def is_fair(self) -> bool:
+        """No answer can be taken for another, even if it is rounded, and the key is not 0."""
         if self.options:
-            return len(set(self.options)) < len(self.options)
-        pairs = combinations([self.answer, *(value for value, _ in self.mistakes)], 2)
-        return any(abs(a - b) <= 3 * self.rtol * max(abs(a), abs(b)) + 1e-8 for a, b in pairs)
+            return len(set(self.options)) == len(self.options)
+        values = [self.answer, *(value for value, _ in self.mistakes)]
+        pairs = [(self.answer, 0), *combinations(values, 2)]
+        return all(abs(a - b) > 3 * self.rtol * max(abs(a), abs(b)) + 1e-8 for a, b in pairs)
 
 
 def choice(

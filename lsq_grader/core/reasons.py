@@ -105,6 +105,7 @@ class FileFault(StrEnum):
     TOO_MANY_CELLS = auto()
     TOO_MUCH_TEXT = auto()
     OTHER_ASSIGNMENT = auto()
+    OTHER_QUESTIONS = auto()
     UNRELATED = auto()
 
 

@@ -73,6 +73,7 @@ FILE_FAULTS = {
     FileFault.TOO_MANY_CELLS: "{name} has more than the limit of {limit} cells",
     FileFault.TOO_MUCH_TEXT: "{name} has more than the limit of {limit:,} characters of text",
     FileFault.OTHER_ASSIGNMENT: "{name} belongs to {assignment}",
+    FileFault.OTHER_QUESTIONS: "{name} has other questions than this course's {assignment}",
     FileFault.UNRELATED: "{name} is not a copy of {assignment}",
 }
 

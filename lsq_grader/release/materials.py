@@ -1,7 +1,7 @@
 """A course's teaching materials as files: the installed version's, and a course folder's."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import nbformat
 import lsq_grader
 from lsq_grader.authoring.assignment import read_folder
 from lsq_grader.authoring.derive import is_generated
+from lsq_grader.authoring.drawn_quiz import DRAWN
 from lsq_grader.authoring.other_files import CLUTTER, DATA_SETS, list_files
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
@@ -68,6 +69,12 @@ def course_files(course: Course) -> Files:
         if path.is_file() and path.is_relative_to(root):
             paths[path.relative_to(root).as_posix()] = path
     return {name: path.read_bytes() for name, path in paths.items()}
+
+
+def quiz_files(names: Iterable[str], shipped: Files) -> set[str]:
+    """Those that are named after an assignment which this version draws from the bank."""
+    quizzes = [Path(name).name.removesuffix(DRAWN) for name in shipped if name.endswith(DRAWN)]
+    return {name for name in names for quiz in quizzes if f"/{quiz}." in name}
 
 
 def write_files(root: Path, files: Mapping[str, bytes]) -> None:

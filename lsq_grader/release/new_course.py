@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.authoring.bank import BANK, course_seed
+from lsq_grader.authoring.drawn_quiz import DRAWN
 from lsq_grader.authoring.notebooks import choose_notebooks
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
@@ -16,6 +18,7 @@ from lsq_grader.release.materials import (
     Files,
     course_files,
     fingerprints,
+    quiz_files,
     read_given,
     shipped_files,
     write_files,
@@ -63,14 +66,26 @@ def start_term(root: Path, last: Course) -> NewTerm:
     ]
     files = {name: content for name, content in files.items() if name not in copies}
     # Written afresh, because even a comment in the old file may be about a student.
-    configuration = {CONFIG_FILE: shipped_files()[CONFIG_FILE]}
-    given = read_given(last.root) | fingerprints(configuration)
-    settings_left = _carry_settings(last, _make_folder(root, files | configuration, given))
+    shipped, given = shipped_files(), read_given(last.root)
+    renewed = {CONFIG_FILE: shipped[CONFIG_FILE]} | _todays_quiz(files, given, shipped)
+    made = _make_folder(root, files | renewed, given | fingerprints(renewed))
+    settings_left = _carry_settings(last, made)
 
     course = Course.open(root)
     copied = {name.partition("/")[0] for name in [*files, CONFIG_FILE]}
     others = sorted(path.name for path in last.root.glob("[!.]*") if path.name not in copied)
     return NewTerm([*others, *copies], settings_left, release_each(course, course.labs()))
+
+
+def _todays_quiz(files: Files, given: dict[str, str], shipped: Files) -> Files:
+    """No update changes a quiz, so a new term does, unless the instructor has edited it."""
+    ours = quiz_files(given, shipped)
+    present = fingerprints({name: files[name] for name in ours & files.keys()})
+    if not ours or any(present.get(name) != given[name] for name in ours):
+        return {}
+    bank = {name for name in shipped if name.split("/")[1:2] == [BANK]}
+    needed = quiz_files(shipped, shipped) | (bank if bank.isdisjoint(files) else set())
+    return {name: shipped[name] for name in needed}
 
 
 def release_each(course: Course, labs: Iterable[str]) -> list[str]:
@@ -87,10 +102,13 @@ def release_each(course: Course, labs: Iterable[str]) -> list[str]:
 def _make_folder(root: Path, files: Files, given: dict[str, str]) -> Course:
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise CourseError(f"{root} is not empty. Choose a new folder, or delete that one.")
-    write_files(root, files)
-    write_given(root, given)
+    # The folder gets a seed of its own, and draws its quiz from that.
+    write_files(root, {name: files[name] for name in files if not name.endswith(DRAWN)})
+    write_given(root, {name: given[name] for name in given if not name.endswith(DRAWN)})
     (root / "submitted").mkdir()
-    return Course.open(root)
+    course = Course.open(root)
+    course_seed(course)
+    return course
 
 
 def _carry_settings(last: Course, new: Course) -> list[str]:

@@ -15,6 +15,7 @@ from lsq_grader.release.materials import (
     Files,
     course_files,
     fingerprints,
+    quiz_files,
     read_given,
     reference_package,
     write_files,
@@ -37,6 +38,10 @@ def update_course(course: Course, shipped: Files) -> Update:
     with course.lock():
         files = course_files(course) | {CONFIG_FILE: (course.root / CONFIG_FILE).read_bytes()}
         given, present, new = read_given(course.root), fingerprints(files), fingerprints(shipped)
+        # The quiz may have been handed out, so it stays as the folder was given it.
+        quiz = quiz_files([*given, *new], shipped)
+        new = {name: new[name] for name in new.keys() - quiz}
+        new |= {name: given[name] for name in given.keys() & quiz}
         ours = given.keys() | new.keys()
         _require_our_layout(course, ours & present.keys())
         # A deleted file counts as edited, and so does the instructor's own under a name we add.

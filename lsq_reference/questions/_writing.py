@@ -1,16 +1,12 @@
-"""What the questions share: drawing small numbers, and writing them as TeX, code or a graph."""
+"""What the questions share: drawing small numbers, and writing them as TeX or code."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from random import Random
 from textwrap import dedent
-from typing import Any
 
 from lsq_grader.authoring.bank import require
-from lsq_grader.authoring.variants import Figure
-from lsq_kit.plots import COLOURS
 
 Numbers = Sequence[float]
-Point = tuple[float, float]
 
 LOSS = r"$L(\theta) = \|y - X\theta\|^2$"
 
@@ -122,45 +118,5 @@ def printed_by(code: str) -> str:
     return f"What number does this print? NumPy is `np`.\n\n```python\n{dedent(code).strip()}\n```"
 
 
-def pairs(points: Iterable[Point]) -> str:
+def pairs(points: Iterable[Numbers]) -> str:
     return ", ".join(map(vec, points))
-
-
-def graph(
-    description: str,
-    x_axis: tuple[str, Numbers],
-    y_axis: tuple[str, Numbers],
-    *,
-    points: Sequence[Point] = (),
-    curves: Mapping[str, Sequence[Point]] = {},
-    labels: Mapping[str, Point] = {},
-    legend: bool = False,
-    equal: bool = False,
-) -> Figure:
-    """Each axis is a name and its grid lines. Curves differ in dashes too, for a grey printer."""
-
-    def draw(axes: Any) -> None:
-        for (name, ticks), axis, limit in (
-            (x_axis, axes.xaxis, axes.set_xlim),
-            (y_axis, axes.yaxis, axes.set_ylim),
-        ):
-            margin = (ticks[-1] - ticks[0]) / 25
-            limit(ticks[0] - margin, ticks[-1] + margin)
-            axis.set_ticks(ticks, [num(tick).replace("-", "−") for tick in ticks])
-            axis.set_label_text(name)
-        axes.grid(color="0.8", linewidth=0.6)
-        if y_axis[1][0] < 0:
-            axes.axhline(0, color="0.3", linewidth=0.8)
-        styles = zip(curves.items(), COLOURS, ["-", "--", "-.", ":"], strict=False)
-        for (name, curve), colour, dashes in styles:
-            axes.plot(*zip(*curve, strict=True), dashes, color=colour, label=name)
-        if points:
-            axes.plot(*zip(*points, strict=True), "o", color="black", markersize=4.5)
-        for name, point in labels.items():
-            axes.annotate(name, point, (4, 3), textcoords="offset points", fontweight="bold")
-        if legend:
-            axes.legend(loc="upper right", framealpha=1, fontsize="small")
-        if equal:
-            axes.set_aspect("equal")
-
-    return Figure(description, draw)

@@ -4,13 +4,13 @@ from random import Random
 
 from lsq_grader.authoring.bank import in_bank, require
 from lsq_grader.authoring.variants import Right, Variant, Wrong, choice, statements
+from lsq_reference.questions._graph import Graph
 from lsq_reference.questions._writing import (
     added,
     centred,
     combination,
     dot,
     frac,
-    graph,
     increasing,
     integers,
     listed,
@@ -193,13 +193,14 @@ def pattern_in_residuals(rng: Random) -> Variant:
     # Neighbours get opposite signs, so that chance draws no second pattern.
     signs = [sign for _ in range(12) for sign in rng.sample([-1, 1], 2)]
     noise = [sign * rng.uniform(0.2, 1) for sign in signs]
+    sizes = [size for _ in range(8) for size in rng.sample([0.15, 0.6, 1], 3)]
     patterns = {
         "The relation is curved, so a straight line is the wrong model.": (
             [side * (n - 12.5) ** 2 / 20 + noise[n - 1] for n in x],
             "A curve puts both ends on one side of zero, and the middle on the other.",
         ),
         "The noise is much larger at one end of the range than at the other.": (
-            [(noise[n - 1] + signs[n - 1]) * (n if widens else 25 - n) / 9 for n in x],
+            [signs[n - 1] * sizes[n - 1] * (n if widens else 25 - n) / 4.5 for n in x],
             "Unequal noise makes a fan, which is narrow at one end and wide at the other.",
         ),
         "A single sample lies far from the pattern of all the others.": (
@@ -215,6 +216,7 @@ def pattern_in_residuals(rng: Random) -> Variant:
     y, appearance = patterns[shown]
     tilt = slope(x, y)
     r = [round(each - tilt * (n - 12.5), 1) for n, each in zip(x, centred(y), strict=True)]
+    require(max(map(abs, r)) < 6)
     return choice(
         "The figure shows the residuals of a least squares line. What do they suggest?",
         [
@@ -223,7 +225,7 @@ def pattern_in_residuals(rng: Random) -> Variant:
         ],
         f"{appearance} That is what this plot shows. The residuals of a least squares line always "
         "balance and have no overall tilt, so it is only such shapes that tell us anything.",
-        graph(
+        Graph(
             f"Residuals against x. For x from 1 to 24 they are {listed(r)}.",
             ("x", range(0, 26, 5)),
             ("residual", range(-6, 7, 3)),

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.authoring.questions import Question
 from lsq_grader.core.reasons import FileFault
-from lsq_grader.grading.repair.cells import Cell, Unreadable, read_cells
+from lsq_grader.grading.repair.cells import Cell, Unreadable, read_cells, squeezed
 from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.settings import MEGABYTE
 
@@ -37,8 +38,18 @@ class Recogniser:
                     raise Unreadable(FileFault.OTHER_ASSIGNMENT, assignment=lab)
         if shares[name] < LIKELY_A_COPY and not _has_an_answer(self._slots[name], cells):
             raise Unreadable(FileFault.UNRELATED, assignment=self._assignment.name)
+        if self._is_another_draw(cells):
+            raise Unreadable(FileFault.OTHER_QUESTIONS, assignment=self._assignment.name)
         merged = [each for each, ours in self._unique.items() if _has_most_of(ours, cells)]
         return self._split(cells, merged) if len(merged) > 1 else {name: cells}
+
+    def _is_another_draw(self, cells: list[Cell]) -> bool:
+        """Last term's quiz, or another course's, has our headings above other questions."""
+        questions = [each for each in self._assignment.exercises if isinstance(each, Question)]
+        drawn = [each.wording for each in questions if each.is_drawn]
+        text = "".join(cell.text for cell in cells) if drawn else ""
+        headed = [each for each in drawn if squeezed(each.partition("\n")[0]) in text]
+        return sum(squeezed(each) not in text for each in headed) > len(drawn) / 2
 
     def _split(self, cells: list[Cell], names: list[str]) -> dict[str, list[Cell]]:
         """A cell that could be in any of the notebooks goes with the cell above it."""
