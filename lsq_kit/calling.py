@@ -17,6 +17,7 @@ from lsq_kit.plain import NotPlain, decode, encode
 
 # Watching slows Python down. After this many events, we only read which packages the code names.
 WATCHED_EVENTS = 10_000
+WATCHED_DEPTH = 100  # watching an endless recursion can crash Python in a browser
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,14 @@ def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] =
 @contextmanager
 def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> Iterator[None]:
     """Stop at the first use of a package, or of a NumPy or SciPy function, named in `forbidden`."""
-    remaining = WATCHED_EVENTS
+    remaining, depth = WATCHED_EVENTS, 0
     packages = {name.removesuffix(".*") for name in forbidden if name.endswith(".*")}
     forbidden = {name.removesuffix(".*") for name in forbidden}
 
     def watch(frame: FrameType, event: str, _: Any) -> None:
-        nonlocal remaining
-        remaining -= 1
+        nonlocal remaining, depth
+        depth += (event == "call") - (event == "return")
+        remaining = remaining - 1 if depth < WATCHED_DEPTH else 0
         if remaining == 0:
             sys.setprofile(None)
         if event != "call":

@@ -1,5 +1,6 @@
 """Decide whether a result is right. The self-check and the grader both use this."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -145,6 +146,7 @@ def display(value: Any) -> str:
     else:
         with np.printoptions(precision=6, threshold=40, edgeitems=3, linewidth=76):
             text = f"{value:.8}" if isinstance(value, float) else repr(value)
+        text = re.sub(r",\s+dtype=int64", "", text)  # which NumPy adds only in a browser
     return text if len(text) <= 600 else text[:600] + " ..."
 
 

@@ -3,6 +3,7 @@
 Matplotlib is slow to import and the checks do not need it, so each function imports it itself.
 """
 
+import base64
 import io
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -42,7 +43,7 @@ def show(description: str) -> None:
     finally:
         plt.close(figure)
     display(
-        {"image/png": image.getvalue(), "text/plain": description},
+        {"image/png": base64.b64encode(image.getvalue()).decode(), "text/plain": description},
         metadata={"image/png": {"alt": description}},
         raw=True,
     )

@@ -28,6 +28,7 @@ from lsq_kit.diagnosis.relations import close
 from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.examples import FILE_NAME, Checks
 from lsq_kit.guard import TooLong, within
+from lsq_kit.integers import ARE_NARROW, wide_integers, with_narrow_inputs
 from lsq_kit.plain import decode
 
 Function = Callable[..., Any]
@@ -122,6 +123,15 @@ def _read_checks(content: bytes) -> dict[str, Checks]:
 
 
 def _call(function: Function, inputs: Any, checks: Checks) -> Outcome:
+    with wide_integers(function):
+        outcome = _call_once(function, inputs, checks)
+    if ARE_NARROW and outcome.error == "TypeError":
+        second = _call_once(with_narrow_inputs(function), inputs, checks)
+        return outcome if second.error else second
+    return outcome
+
+
+def _call_once(function: Function, inputs: Any, checks: Checks) -> Outcome:
     work = partial(call, function, inputs, checks.forbidden)
     try:
         return within(SECONDS, work) if SECONDS else work()

@@ -25,6 +25,7 @@ from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.diagnosis.workbench import Workbench
 from lsq_kit.examples import Checks
 from lsq_kit.guard import TooLong, within
+from lsq_kit.integers import wide_integers
 
 SYMPTOMS = (Slip.MISFIT, Slip.PAST_THE_END)
 LAST_RESORT_SECONDS = 10  # the search's own budget runs out long before
@@ -48,7 +49,8 @@ def diagnose(
     by_experiment = []
     # Where any model that is accurate enough is right, there is no one slip to search for.
     if found and all(example.compare != "rmse" for example in checks.examples):
-        by_experiment = _quietly(lambda: _experiment(found, checks, outcomes))
+        with wide_integers(function):
+            by_experiment = _quietly(lambda: _experiment(found, checks, outcomes))
     if by_experiment and by_experiment[0].slip not in SYMPTOMS:
         return by_experiment
     in_results = checks.recognise(outcomes)

@@ -44,11 +44,7 @@ class Search:
         self.first = min(costs, key=lambda i: costs[i] // 50)
         self.again = again[self.first]
         self.most = min(5 * costs[self.first] + 2000, BUDGET // 10)
-        # An edit that makes a NaN is given up at once, unless the student's own code makes one.
-        self.on_nan: Any = "raise"
         self.error = self._first_value(self.examples[self.first])
-        if isinstance(self.error, FloatingPointError):
-            self.on_nan = "ignore"
 
     @property
     def is_steady(self) -> bool:
@@ -68,8 +64,7 @@ class Search:
         """Much quicker than `call`. An exception is returned like a value."""
         try:
             arguments = decode(example.inputs, trusted=True)
-            with np.errstate(all=self.on_nan, under="ignore"):
-                return decode(encode(self.bench.run(lambda f: f(*arguments), self.most, text)))
+            return decode(encode(self.bench.run(lambda f: f(*arguments), self.most, text)))
         except (Exception, SystemExit, TooLong) as error:
             return error
 

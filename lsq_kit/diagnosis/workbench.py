@@ -4,14 +4,17 @@ The budget counts lines and not seconds, so a slow machine reaches the same diag
 """
 
 import ast
+import builtins
 import copy
 import sys
 from collections.abc import Callable, Collection
-from types import FrameType, ModuleType
+from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
 
+from lsq_kit.calling import WATCHED_DEPTH
+from lsq_kit.diagnosis.harmless import BUILTINS, is_data, is_harmless_code, is_harmless_tool
 from lsq_kit.diagnosis.reading import Definition
 from lsq_kit.guard import TooLong
 
@@ -19,11 +22,6 @@ T = TypeVar("T")
 
 BUDGET = 80_000  # lines of the student's code, for one diagnosis
 LARGEST = 2000  # entries in one value; the examples are far smaller
-# Code that names anything else may draw, write files or change objects, so it is not run again.
-HARMLESS = {"numpy", "scipy", "math", "itertools", "functools", "fractions", "copy", "typing"}
-HARMFUL = {"open", "input", "exec", "eval", "globals", "breakpoint", "display", "get_ipython"}
-HARMFUL |= {"save", "savez", "savetxt", "tofile", "seterr", "set_printoptions"}
-DATA = int | float | str | tuple | list | dict | range | np.ndarray | np.generic
 
 
 class CannotCopy(Exception):
@@ -35,10 +33,12 @@ class Workbench:
         """The first of `found` is under test. Only the `suspects` may be edited."""
         self.name, self.left = next(iter(found)), BUDGET
         self.names: dict[str, Any] = {"__name__": "workbench", "_np": np}
+        self.names["__builtins__"] = BUILTINS | {"__import__": __import__}  # for `import`
         self.texts: dict[str, str] = {}
         for name, definition in found.items():
-            notebook = definition.function.__globals__
-            _refuse_harm(definition.tree)
+            notebook = vars(builtins) | definition.function.__globals__
+            if not is_harmless_code(definition.tree):
+                raise CannotCopy
             for used in {node.id for node in definition.outside_names} & notebook.keys():
                 if used not in found:
                     self.names[used] = _copy_of(notebook[used])
@@ -50,13 +50,18 @@ class Workbench:
     def run(self, work: Callable[[Callable[..., Any]], T], most: int, edited: bytes = b"") -> T:
         """Give `work` the function, with one definition `edited`. It may run `most` lines."""
         before, floor = dict(self.names), max(self.left - most, 0)
-        last_line = 0
+        last_line = depth = 0
 
         def count(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal last_line
+            nonlocal last_line, depth
             if frame.f_globals is not self.names:
+                if edited and _would_upset_lapack(frame):
+                    raise TooLong
                 return None
             self.left -= 1
+            depth += (event == "call") - (event == "return")
+            if depth > WATCHED_DEPTH:
+                raise TooLong
             goes_round, last_line = frame.f_lineno <= last_line, frame.f_lineno
             if self.left < floor or (goes_round and any(map(_is_huge, frame.f_locals.values()))):
                 raise TooLong
@@ -82,24 +87,20 @@ def _is_huge(value: Any) -> bool:
     return isinstance(value, int) and value.bit_length() > LARGEST
 
 
-def _refuse_harm(tree: ast.FunctionDef) -> None:
-    for node in ast.walk(tree):
-        match node:
-            case ast.Name(name) | ast.Attribute(_, name) if name in HARMFUL:
-                raise CannotCopy
-            case ast.ImportFrom(module) | ast.Import([ast.alias(module), *_]):
-                if str(module).partition(".")[0] not in HARMLESS:
-                    raise CannotCopy
+def _would_upset_lapack(frame: FrameType) -> bool:
+    """Given a NaN or infinity, these print complaints that Python cannot swallow, or never end."""
+    if frame.f_code.co_name not in ("lstsq", "svd", "eigh", "eigvalsh"):
+        return False
+    arrays = [each for each in frame.f_locals.values() if isinstance(each, np.ndarray)]
+    return not all(np.isfinite(each).all() for each in arrays if each.dtype.kind == "f")
 
 
 def _copy_of(value: Any) -> Any:
-    if value is None or isinstance(value, DATA | np.random.Generator):
+    if is_data(value):
         return copy.deepcopy(value)
-    module = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-    is_library = isinstance(value, np.ufunc) or str(module).partition(".")[0] in HARMLESS
-    if not is_library or isinstance(value, np.vectorize):
-        raise CannotCopy
-    return value
+    if is_harmless_tool(value):
+        return value
+    raise CannotCopy
 
 
 def _plain_text(name: str, tree: ast.FunctionDef) -> str:
