@@ -19,7 +19,8 @@ from lsq_kit.compare import same_outcome
 from lsq_kit.plain import decode
 
 RULES_ID = "how-it-works"
-GENERATED_ID = re.compile(rf"\w+-(hints|solution|check)|{RULES_ID}")
+LAST_CHECK_ID = "check-the-saved-file"
+GENERATED_ID = re.compile(rf"\w+-(hints|solution|check)|{RULES_ID}|{LAST_CHECK_ID}")
 # In the metadata of a question's wording, whose id does not tell it from an author's own cell.
 _GENERATED = "lsq_generated"
 
@@ -44,6 +45,14 @@ in one part earns half. Common mistakes have a fixed share, according to how muc
 statement after {cell_seconds:g} seconds.
 - Only the exercises and the numbered questions are marked. Save the notebook and \
 hand in this one file."""
+
+# It has no nbgrader label, so nothing misses it in a notebook that was handed out without it.
+LAST_CHECK = """\
+# Last of all, save the notebook and run this cell. It runs the saved file afresh from the top,
+# as the grader will, and lists what passes and what is missing. It changes nothing.
+from lsq_kit import check_notebook
+
+check_notebook()"""
 
 
 def check_id(exercise: str) -> str:
@@ -101,7 +110,7 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
         )
         first_code = next(i for i, cell in enumerate(cells) if cell.cell_type == "code")
         cells.insert(first_code, new_markdown_cell(text, id=RULES_ID))
-    notebook.cells = cells
+    notebook.cells = [*cells, new_code_cell(LAST_CHECK, id=LAST_CHECK_ID)]
     return notebook
 
 

@@ -4,7 +4,8 @@ import json
 
 from nbformat import NotebookNode
 
-from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.authoring.assignment import Assignment, Master
+from lsq_grader.authoring.derive import LAST_CHECK_ID
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise
 from lsq_grader.authoring.schemes import is_written_answer
@@ -15,14 +16,16 @@ from lsq_kit.plain import encode
 def checks_digest(assignment: Assignment) -> str:
     """Of code and inputs, and not of computed results, which differ from machine to machine."""
     # Without cell ids, which are random each time if the file has none.
-    notebooks = [
-        (master.name, list(map(_what_is_graded, master.solved.cells, master.graded.cells)))
-        for master in assignment.masters
-    ]
+    notebooks = [(master.name, _graded_cells(master)) for master in assignment.masters]
     records = [_what_decides_points(exercise) for exercise in assignment.exercises]
     return digest_of(
         json.dumps([notebooks, records], sort_keys=True), files_digest(assignment.saved_files)
     )
+
+
+def _graded_cells(master: Master) -> list[tuple]:
+    pairs = zip(master.solved.cells, master.graded.cells, strict=True)
+    return [_what_is_graded(*pair) for pair in pairs if pair[0].get("id") != LAST_CHECK_ID]
 
 
 def _what_is_graded(solved: NotebookNode, graded: NotebookNode) -> tuple:

@@ -31,8 +31,8 @@ def autograded_notebook(master: Master, run: NotebookRun, files: Mapping[str, by
             and part.slot
             and GENERATED_ID.fullmatch(part.slot.graded.get("id", ""))
         )
-        if is_generated and part.role is Role.PROSE:
-            continue  # the rules and the hints
+        if is_generated and not part.grade_id and not part.is_work:
+            continue  # the rules, the hints and the check of the saved file
         cells.append(_cell(part, run, files))
         if part.slot and part.role is Role.WRITTEN_ANSWER:
             solved = part.slot.solved

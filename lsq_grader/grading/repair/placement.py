@@ -3,6 +3,7 @@
 import difflib
 from collections import defaultdict
 
+from lsq_grader.authoring.derive import LAST_CHECK_ID
 from lsq_grader.core.graded_cells import Role
 from lsq_grader.grading.repair.cells import Cell, needed_by
 from lsq_grader.grading.repair.slots import Slot, looks_finished, match
@@ -34,6 +35,8 @@ class Placement:
                 return
             self._move_into(slot, needed_by([cell], passed_over))
         self.claims[slot].append(cell)
+        if LAST_CHECK_ID in slot.released.ids and slot.is_untouched(cell):
+            return  # text below it may still belong to the written answer above it
         is_tests_turn = slot.role is Role.TEST and slot.index == self._anchor + 1
         if cell in self._in_place or is_tests_turn:
             self._anchor = slot.index
