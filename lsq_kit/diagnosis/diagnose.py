@@ -24,11 +24,13 @@ from lsq_kit.diagnosis.search import Search
 from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.diagnosis.workbench import Workbench
 from lsq_kit.examples import Checks
-from lsq_kit.guard import TooLong, within
+from lsq_kit.guard import HAS_THREADS, TooLong, within
 from lsq_kit.integers import wide_integers
 
 SYMPTOMS = (Slip.MISFIT, Slip.PAST_THE_END)
-LAST_RESORT_SECONDS = 10  # the search's own budget runs out long before
+# The search's own budget runs out long before 10 seconds. A browser is slower, and should still
+# answer within two, so there the longest searches are given up.
+LAST_RESORT_SECONDS = 10 if HAS_THREADS else 1.7
 
 
 def diagnose(
