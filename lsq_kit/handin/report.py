@@ -77,7 +77,7 @@ def _troubles(
     blank, failing, lost = [], [], []
     for name, verdict in run.verdicts.items():
         if name in run.too_early:
-            lost.append(f"! {name}: it passes, but needs a cell below its check. Move that cell up.")
+            lost.append(f"! {name}: passes, but needs a cell below its check. Move that cell up.")
         elif verdict.has_passed:
             continue
         elif name in passed_before and not verdict.works:
