@@ -28,7 +28,8 @@ def drawn_questions(course: Course, lab: str, wanted: FromBank, path: Path) -> l
                 f"{path} held the questions and key of {lab}, and is gone. Restore it. If no "
                 f"student has {lab} yet, delete {course.release(lab)} to draw anew."
             )
-        if not (questions := list(_draw(course, lab, wanted))):
+        questions = [{"number": n} | each for n, each in enumerate(_draw(course, lab, wanted), 1)]
+        if not questions:
             raise CourseError(f"The bank has no questions for the units of {lab}.")
         kept = {"format": 3, "units": [*wanted.units], "per_unit": wanted.per_unit}
         text = json.dumps(kept | {"questions": questions}, indent=1, ensure_ascii=False)
@@ -37,11 +38,9 @@ def drawn_questions(course: Course, lab: str, wanted: FromBank, path: Path) -> l
         kept = json.loads(path.read_bytes())
         if wanted.per_unit != kept["per_unit"] or set(wanted.units).difference(kept["units"]):
             raise CourseError(f"{path} was drawn for other `units` or another `per_unit`. {again}")
-        return [
-            replace(in_notebook(number, Variant(**each["variant"]), each["revisit"]), is_drawn=True)
-            for number, each in enumerate(kept["questions"], start=1)
-            if each["unit"] in wanted.units
-        ]
+        chosen = [each for each in kept["questions"] if each["unit"] in wanted.units]
+        records = [in_notebook(q["number"], Variant(**q["variant"]), q["revisit"]) for q in chosen]
+        return [replace(record, is_drawn=True) for record in records]
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is damaged ({error!r}). Restore it. {again}") from None
 
@@ -52,7 +51,8 @@ def _draw(course: Course, lab: str, wanted: FromBank) -> Iterator[dict[str, Any]
     bank = [each for each in load_bank(course) if not each.exam_only]
     for unit in sorted(set(wanted.units)):
         drawn = [(each, each.draw(Use.QUIZ, 1, seed)[0]) for each in bank if each.unit == unit]
-        plain = [(question, variant) for question, variant in drawn if not variant.figure]
+        # In a notebook, code would simply be run.
+        plain = [(q, each) for q, each in drawn if not each.figure and "```" not in each.text]
         random.Random(f"{seed} {unit}").shuffle(plain)
         for question, variant in plain[: wanted.per_unit]:
             about = {"name": question.name, "unit": unit, "revisit": question.revisit}

@@ -105,6 +105,9 @@ def test_the_quiz_follows_the_units_and_an_edit_lasts_into_the_next_term(init):
     assert "question_13" not in (course.release("quiz") / "quiz.ipynb").read_text("utf-8")
     edit(course, RECORDS, "[1, ", "[")
     assert list(key(course).items()) == list(before.items())[2:]
+    kept = json.loads((course.root / DRAWN).read_bytes())
+    (course.root / DRAWN).write_text(json.dumps(kept | {"questions": drawn[3:]}))
+    assert list(key(course).items()) == list(before.items())[3:] and "```" not in str(before)
     edit(course, RECORDS, "7]", "7, 9]")
     with pytest.raises(CourseError, match="was drawn for other `units`"):
         key(course)
