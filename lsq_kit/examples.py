@@ -86,6 +86,7 @@ class Checks:
     uses: list[str]
     choices: list[str]
     settings: list[int]  # the positions of arguments such as a penalty or a step size
+    derivation: dict[str, Any] | None = None  # its `Problem`, if the function returns a working
 
     def recognise(self, outcomes: Sequence[Outcome], *, strictly: bool = False) -> list[Finding]:
         """What the results alone reveal. If `strictly`, only what leaves no doubt of the cause."""
@@ -120,7 +121,7 @@ class Checks:
         return []
 
     def to_plain(self) -> dict[str, Any]:
-        return vars(self) | {
+        return {name: value for name, value in vars(self).items() if value is not None} | {
             "examples": [
                 vars(each) | {"expected": encode(each.expected)} for each in self.examples
             ],

@@ -22,6 +22,7 @@ from lsq_kit.compare import (
     find_problem,
     side_by_side,
 )
+from lsq_kit.derivations import Problem, judge, present
 from lsq_kit.diagnosis.diagnose import diagnose
 from lsq_kit.diagnosis.reading import definitions, leftover_raise, names_in
 from lsq_kit.diagnosis.relations import close
@@ -67,6 +68,8 @@ def check(function: Function) -> None:
         raise CheckFailed(f"✗ {name}: {headline}\n\n{_advice(findings)}", findings)
     if not any(outcome.attempted for outcome in outcomes):
         _report_unattempted(name, function, helpers)
+    elif checks.derivation:
+        _check_working(name, Problem.from_plain(checks.derivation), outcomes[0])
     elif not checks.examples:
         _check_quiz_answer(name, checks, outcomes[0])
     elif problems := list(filter(None, map(find_problem, checks.examples, outcomes))):
@@ -228,6 +231,14 @@ def _show_inputs(function: Function, example: Example) -> str:
         for name, value in zip(inspect.signature(function).parameters, values, strict=False)
     ]
     return "\n".join(lines) if len("".join(lines)) < 900 else ""
+
+
+def _check_working(name: str, problem: Problem, outcome: Outcome) -> None:
+    if not isinstance(outcome.value, str):
+        raise CheckFailed(f'✗ {name}: return your working as text, between `"""` and `"""`.')
+    if trouble := present(judge(problem, outcome.value)):
+        raise CheckFailed(f"✗ {name}: {trouble}")
+    print(f"{PASSED} {name}: every line follows, and the goal is reached.")
 
 
 def _is_number(value: Any) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.questions import Question
 from lsq_grader.authoring.records import Exercise
@@ -96,7 +97,12 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
     anchors = _anchors(exercises, cells, follows)
     for exercise in reversed(exercises):
         position = cells.index(anchors[exercise.name]) + 1
-        cells[position:position] = _exercise_cells(exercise, names)
+        generated = _exercise_cells(exercise, names)
+        tags = anchors[exercise.name].metadata.get("tags", [])
+        if units := [tag for tag in tags if tag.startswith("unit-")]:
+            for cell in generated:
+                cell.metadata.tags = units
+        cells[position:position] = generated
     if not all(exercise.is_question for exercise in exercises):
         automatic = sum(exercise.points for exercise in exercises)
         total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
@@ -199,7 +205,8 @@ def _rules_and_hints(exercise: Exercise) -> str:
         f"<details>\n<summary>Hint {number}</summary>\n\n{hint}\n\n</details>"
         for number, hint in enumerate(exercise.hints, start=1)
     ]
-    return "\n\n".join([" ".join(rules), *hints])
+    task = [exercise.problem.as_markdown()] if isinstance(exercise, Derivation) else []
+    return "\n\n".join([*task, " ".join(rules), *hints])
 
 
 def _listed(names: Sequence[str], conjunction: str) -> str:

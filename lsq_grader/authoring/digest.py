@@ -5,6 +5,7 @@ import json
 from nbformat import NotebookNode
 
 from lsq_grader.authoring.assignment import Assignment, Master
+from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.derive import LAST_CHECK_ID
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise
@@ -42,4 +43,5 @@ def _what_decides_points(exercise: Exercise) -> tuple:
         (cell_source(mistake.function), mistake.message, mistake.erratic, mistake.share)
         for mistake in exercise.mistakes
     ]
-    return rules, cases, mistakes
+    problem = [exercise.problem.to_plain()] if isinstance(exercise, Derivation) else []
+    return rules, cases, mistakes, *problem

@@ -62,7 +62,7 @@ def in_notebook(number: int, variant: Variant, revisit: str, points: float = 1) 
     form = f"one letter, from a to {letters[-1]}, in quotes" if letters else "a number"
 
     def returning(value: Any) -> Function:
-        return _returning(value if letters else float(value), name, f"Return {form}.")
+        return function_returning(value if letters else float(value), name, f"Return {form}.")
 
     solution = returning(variant.answer)
     record = question(solution, revisit=revisit, points=points, choices=letters, rtol=variant.rtol)
@@ -74,9 +74,11 @@ def in_notebook(number: int, variant: Variant, revisit: str, points: float = 1) 
     return Question(**vars(record), wording=wording, wording_id=f"q{number:02}")
 
 
-def _returning(value: str | float, name: str, docstring: str) -> Function:
+def function_returning(value: str | float, name: str, docstring: str) -> Function:
     """A function that has source code, because answers are copied into notebooks as text."""
     literal = f'"{value}"' if isinstance(value, str) else repr(value)
+    if "\n" in literal:
+        literal = f'"""\n{value}"""'.replace("\n", "\n    ")
     source = f'def {name}() -> {type(value).__name__}:\n    """{docstring}"""\n'
     source += f"    return {literal}\n"
     filename = f"<question {digest_of(source)}>"

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise, Function
 from lsq_grader.grading.score.points import score_outcomes
@@ -29,6 +30,9 @@ def record_faults(exercises: Sequence[Exercise]) -> Iterator[str]:
 
 
 def _faults(exercise: Exercise, solutions: dict[str, Function]) -> Iterator[str]:
+    if isinstance(exercise, Derivation):
+        yield from exercise.faults()
+        return
     if not exercise.hidden:
         yield "it needs hidden cases, or an answer could list the public results"
         return

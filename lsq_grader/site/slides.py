@@ -101,6 +101,8 @@ def _blocks(cell: NotebookNode, source: str) -> list[Block]:
         if output in figures(cell):
             image = f"data:image/png;base64,{''.join(output.data['image/png'].split())}"
             blocks.append(Block("figure", f'<img src="{image}" alt="{escape(alt_text(output))}">'))
+        elif formula := output.get("data", {}).get("text/latex"):
+            blocks.append(Block("prose", prose_html(formula)))
         elif text := _printed(output).rstrip():
             blocks.append(Block("printed", _pre(text, escape(text))))
     return blocks

@@ -38,7 +38,7 @@ def test_a_release_finds_no_fault(lab):
 
 @every_exercise
 def test_the_solution_is_importable_and_accepts_every_case(lab, exercise):
-    solution = exercise.solution if lab == "quiz" else getattr(lsq_reference, exercise.name)
+    solution = exercise.solution if exercise.is_question else getattr(lsq_reference, exercise.name)
     assert score(exercise, solution).points == exercise.points
 
 
@@ -54,7 +54,8 @@ def test_a_stub_is_not_attempted(lab, exercise):
 def test_the_record_is_complete(lab, exercise):
     assert inspect.getdoc(exercise.solution)
     assert exercise.alternatives or exercise.is_question
-    assert len({mistake.message for mistake in exercise.mistakes}) == len(exercise.mistakes) >= 2
+    assert len({mistake.message for mistake in exercise.mistakes}) == len(exercise.mistakes)
+    assert len(exercise.hints if lab == "derivations" else exercise.mistakes) >= 2
     lecture = re.fullmatch(r"Lecture (\d\d): .+", exercise.revisit)[1]
     assert list((ROOT / "course" / "lectures").glob(f"{lecture}_*.ipynb"))
     if lab.startswith("lab"):

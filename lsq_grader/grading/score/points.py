@@ -5,13 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.records import Exercise
 from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Failure, FailureKind, Note, NoteKind
 from lsq_grader.core.results import CaseResult, Score
+from lsq_grader.core.text import printable
 from lsq_grader.grading.score.credit import share_earned
 from lsq_kit.calling import Outcome
 from lsq_kit.compare import Example, Fault, find_problem, leaves
+from lsq_kit.derivations import Judgement, judge
 from lsq_kit.diagnosis.slips import Finding, Slip
 
 
@@ -21,6 +24,9 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
     returned = [outcome for outcome in outcomes if isinstance(outcome, Outcome)]
     if len(returned) == len(outcomes) and not any(outcome.attempted for outcome in returned):
         return score.model_copy(update={"attempted": False})
+
+    if isinstance(exercise, Derivation) and returned and isinstance(returned[0].value, str):
+        return _score_working(score, judge(exercise.problem, printable(returned[0].value)))
 
     score.cases = [_case_result(*pair) for pair in zip(exercise.examples, outcomes, strict=True)]
     passed = [case.passed for case in score.cases]
@@ -43,6 +49,18 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
         score.diagnosis = " ".join(finding.message for finding in findings)
     if not score.diagnosis:
         score.output_digest = _digest(outcomes)
+    return score
+
+
+def _score_working(score: Score, judgement: Judgement) -> Score:
+    score.points = round(score.max_points * judgement.share, 2)
+    score.attempted = bool(judgement.lines)
+    if score.attempted and not score.has_full_marks:
+        wrong = judgement.first_wrong
+        score.diagnosis = str(wrong.fault) if wrong else judgement.still_to_do
+        score.lines = wrong.quoted if wrong else []
+        failure = Failure(kind=FailureKind.WRONG, subject=judgement.tally)
+        score.cases = [CaseResult(name="your working", failure=failure)]
     return score
 
 
