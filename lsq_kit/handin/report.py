@@ -47,7 +47,7 @@ def check_notebook(name: str | Path | None = None) -> None:
     run = Rerun(path.parent, cells, exercises)
     passing = [each for each in exercises if run.verdicts[each].has_passed]
     sections = {
-        "Passes": [_summary(run, each) for each in passing if each not in run.too_early],
+        "Passes": [run.verdicts[each].text for each in passing if each not in run.too_early],
         "Written, for a person to mark": [f"• {each}" for each in _written(cells, blank=False)],
         **(troubles := _troubles(run, cells, passed_before, unsaved, shell.user_ns)),
     }
@@ -62,7 +62,9 @@ def check_notebook(name: str | Path | None = None) -> None:
     if unsaved:
         print("\nSave the notebook, and run this cell again.")
     elif any(troubles.values()):
-        print("\nYou can hand it in as it is. If you mend anything, save and run this cell again.")
+        print(
+            "\nMend what you can, save, and run this cell again. Unfinished work can be handed in."
+        )
     else:
         print(f"\n{PASSED} It runs from the top, and nothing is blank. Hand in {path.name}.")
 
@@ -81,11 +83,11 @@ def _troubles(
         elif verdict.has_passed:
             continue
         elif name in passed_before and not verdict.works:
-            lost.append("\n".join(verdict.text.split("\n\n")[:2]))
+            lost.append(verdict.text)
         elif verdict.has_failed:
-            failing.append(_summary(run, name))
+            failing.append(verdict.text)
         else:
-            blank.append(_summary(run, name))
+            blank.append(verdict.text)
     stopping: list[str] = []
     for cell, error in run.errors.items():
         missing = error.name if isinstance(error, NameError) else None
@@ -107,10 +109,6 @@ def _troubles(
 
 def _written(cells: Sequence[Cell], *, blank: bool) -> Iterator[str]:
     return (cell.heading for cell in cells if cell.is_marked_by_a_person and cell.is_blank == blank)
-
-
-def _summary(run: "Rerun", exercise: str) -> str:
-    return run.verdicts[exercise].text.partition("\n")[0]
 
 
 def _start(source: str) -> str:

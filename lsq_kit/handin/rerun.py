@@ -5,6 +5,7 @@ import inspect
 import io
 import linecache
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
@@ -31,7 +32,7 @@ MAGICS_THAT_RUN_CODE = ("time", "capture", "prun")
 
 @dataclass(frozen=True)
 class Verdict:
-    """What `check` said."""
+    """What `check` said, in short."""
 
     text: str
     has_failed: bool = False
@@ -152,7 +153,9 @@ def _verdict(function: Callable[..., Any]) -> Verdict:
     except CheckFailed as failure:
         was_slow = time.monotonic() - start > (selfcheck.SECONDS or SECONDS)
         works = function in selfcheck._working.values()
-        return Verdict(str(failure), has_failed=True, was_slow=was_slow, works=works)
+        lines = [str(failure).partition("\n")[0], *(each.message for each in failure.findings)]
+        text = "\n".join(textwrap.fill(line, 100) for line in lines)
+        return Verdict(text, has_failed=True, was_slow=was_slow, works=works)
     return Verdict(printed.getvalue().splitlines()[-1])
 
 
