@@ -11,7 +11,7 @@ c.Grader.exercises = "lsq_reference.exercises"
 # c.Deadlines.timezone = "Europe/London"
 # c.Deadlines.due = {"lab01": "2027-01-22 17:00"}
 # c.Deadlines.grace_minutes = 15
-# c.Deadlines.percent_per_day = 10
+# c.Deadlines.percent_per_day = 10  # or by assignment: {"project": 5, "*": 10}
 # Extensions, excusals and waivers go in decisions.csv, which git ignores.
 
 # These lines make nbgrader's commands and Formgrader's buttons use the same engine as `lsq`.
@@ -19,6 +19,7 @@ c.GenerateAssignment.exporter_class = "lsq_grader.plugins.Release"
 c.Autograde.exporter_class = "lsq_grader.plugins.Grade"
 c.Autograde.pre_convert_hook = "lsq_grader.plugins.expect_every_notebook"
 c.GenerateFeedback.exporter_class = "lsq_grader.plugins.Feedback"
+c.ExchangeFactory.release_feedback = "lsq_grader.plugins.ReleaseFeedback"
 c.ExportApp.plugin_class = "lsq_grader.plugins.Export"
 # Otherwise nbgrader would skip a resubmission that has no timestamp, and keep outdated feedback.
 c.Autograde.force = c.GenerateFeedback.force = True

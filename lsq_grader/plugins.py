@@ -1,6 +1,7 @@
 """What `nbgrader_config.py` plugs into nbgrader, so that its own commands use our engine."""
 
 import csv
+import fnmatch
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -12,8 +13,9 @@ from nbconvert.exporters import Exporter
 from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
-from traitlets import default
+from traitlets import Bool, default
 from traitlets.config import Configurable
 
 from lsq_grader.authoring.assignment import Assignment
@@ -26,6 +28,7 @@ from lsq_grader.core.nbgrader_settings import NbgraderSettings
 from lsq_grader.core.tables import as_text
 from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.database import open_gradebook
+from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.gradebook.structure import register_assignment
 from lsq_grader.grading.engine import Engine
@@ -34,6 +37,7 @@ from lsq_grader.release.handout import remove_all_but
 from lsq_grader.reports.feedback.publish import feedback_page
 from lsq_grader.reports.refresh import refresh_from_marks
 from lsq_grader.sandbox.launcher import Launcher
+from lsq_grader.settings import CONFIG_FILE
 
 _NAMES = ["last_name", "first_name", "email"]
 _COLUMNS = ["assignment", "duedate", "timestamp", "student_id", *_NAMES]
@@ -205,6 +209,26 @@ class Feedback(_Step):
         if standing.result is None:
             raise CourseError(f"{student} has no feedback. {standing.cause}")
         return feedback_page(course, lab, standing, notebook)
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    """For `nbgrader release_feedback`, which waits as `lsq export` does."""
+
+    now = Bool(False, help="Release it although somebody is not yet due.").tag(config=True)
+
+    def start(self) -> None:
+        if self.config.ExchangeFactory.keys() != {"release_feedback"}:
+            self.fail(f"With another exchange, delete c.ExchangeFactory's line in {CONFIG_FILE}.")
+        try:
+            course = Course(self.config, self.coursedir)
+            for lab in (
+                [] if self.now else fnmatch.filter(course.labs(), self.coursedir.assignment_id)
+            ):
+                if why := LatePolicy(course, lab).why_feedback_waits(standings(course, lab)):
+                    self.fail(f"{why} To release it now, add --ReleaseFeedback.now=True.")
+        except CourseError as error:
+            self.fail(str(error))
+        super().start()
 
 
 class Export(ExportPlugin):

@@ -124,13 +124,18 @@ def export(
     column: Annotated[
         str | None, typer.Option(help="The title or id of the assignment in the LMS's gradebook.")
     ] = None,
+    feedback_now: Annotated[
+        bool,
+        typer.Option("--feedback-now", help="Write feedback although somebody is not yet due."),
+    ] = False,
 ) -> None:
     """Write grades.csv and feedback.zip, ready to upload."""
     from lsq_grader.transfer.export import export, print_report
 
     course = this_course()
     with course.lock():
-        report = export(course, course.find_lab(lab), roster, output, column)
+        name = course.find_lab(lab)
+        report = export(course, name, roster, output, column, feedback_now=feedback_now)
     print_report(report, console)
     raise typer.Exit(int(report.needs_instructor))
 

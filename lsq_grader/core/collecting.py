@@ -63,7 +63,7 @@ REFUSALS = {
 
 NO_TIMES = {
     NoTime.MARKED_LATE: "{system} says that this is late, but not how late. Look it up there.",
-    NoTime.NOT_IN_ROSTER: "The roster does not say when this was handed in.",
+    NoTime.NOT_IN_ROSTER: "Neither the roster nor the download says when this was handed in.",
     NoTime.ROSTER_OUTDATED: (
         "The work has changed, but its time in the roster has not. Collect again with a fresh "
         "roster."

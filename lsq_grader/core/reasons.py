@@ -146,6 +146,9 @@ class Cause(StrEnum):
     NO_ARRIVAL_TIME = auto()
     GROUP_HAS_SEVERAL = auto()
     OTHER_SENDER = auto()
+    NOT_MATCHED = auto()
+    POINTS_WITHOUT_WORK = auto()
+    POINTS_OUTDATED = auto()
 
     FORMAT_1 = auto()
 

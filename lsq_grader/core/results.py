@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from lsq_grader.core.reasons import Attention, Failure, Note, Referral, Stop
+from lsq_grader.core.values import total
 from lsq_grader.core.wording import failure_text, note_text, referral_text
 
 
@@ -89,7 +90,7 @@ class Result(BaseModel):
     @property
     def points(self) -> float:
         """The automatic points, without any manual marks."""
-        return round(sum(score.points or 0 for score in self.scores), 2)
+        return total(score.points for score in self.scores)
 
     @property
     def repairs(self) -> list[str]:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel
 from lsq_grader.core.reasons import Attention
 from lsq_grader.core.results import Result, Score
 from lsq_grader.core.rubric import Award
+from lsq_grader.core.values import share_of, total
 from lsq_grader.core.wording import attention_text
 
 
@@ -55,6 +56,7 @@ class Mark:
     award: Award | None = None  # the given one, under today's rubric
     extra_credit: float = 0.0  # which `points` includes
     waived: bool = False  # everybody has full points for it
+    replaced: "Mark | None" = None  # what counted before the instructor set one student's points
 
     @property
     def max_points(self) -> float:
@@ -94,6 +96,7 @@ class Standing:
 
     def __post_init__(self) -> None:
         self.holder = self.holder or self.student
+        self.max_score = total([self.max_score])
 
     @property
     def is_holder(self) -> bool:
@@ -115,18 +118,23 @@ class Standing:
 
     def for_group(self, name: str) -> "Standing":
         """Only what all the owners may see. Whatever is not listed here stays personal."""
-        return Standing(
+        marks = {
+            notebook: {cell: mark.replaced or mark for cell, mark in its.items()}
+            for notebook, its in self.marks.items()
+        }
+        group = Standing(
             student=name,
             name=name,
             max_score=self.max_score,
-            status=Status.NEEDS_MARKING if self.unmarked else Status.GRADED,
-            marks=self.marks,
+            marks=marks,
             comments=self.comments,
             result=self.result,
             lateness="This is the group's score. A member's own grade may differ, as for lateness.",
             holder=self.holder,
             waivers=self.waivers,
         )
+        group.status = Status.NEEDS_MARKING if group.unmarked else Status.GRADED
+        return group
 
     @property
     def all_marks(self) -> list[Mark]:
@@ -161,12 +169,12 @@ class Standing:
     def raw_score(self) -> float:
         if self.set_score is not None:
             return self.set_score
-        return round(sum(mark.points or 0 for mark in self.all_marks), 2)
+        return total(mark.points for mark in self.all_marks)
 
     @property
     def penalty(self) -> float:
-        return round(self.raw_score * self.late_fraction, 2)
+        return share_of(self.raw_score, self.late_fraction)
 
     @property
     def score(self) -> float | None:
-        return round(self.raw_score - self.penalty, 2) if self.has_score else None
+        return total([self.raw_score, -self.penalty]) if self.has_score else None

@@ -7,10 +7,11 @@ import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, time
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import words
@@ -27,8 +28,8 @@ ENCODINGS += [f"cp{page}" for page in range(1250, 1257)]
 SAVE_AS_CSV = "In a spreadsheet, save it as CSV UTF-8."
 
 
-def read_as_csv(path: Path) -> tuple[str, str]:
-    """The text, and the name of its encoding if that is a guess."""
+def _read_sheets(path: Path) -> tuple[list[str], str]:
+    """Each sheet as CSV text, and the name of its encoding if that is a guess."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_MEGABYTES * MEGABYTE + 1)
@@ -45,30 +46,46 @@ def read_as_csv(path: Path) -> tuple[str, str]:
     if encoding is None:
         raise CourseError(f"{path} is not a CSV or .xlsx file. {SAVE_AS_CSV}")
     is_certain = content.isascii() or encoding.lower().startswith("utf")
-    return content.decode(encoding, errors="replace"), "" if is_certain else encoding
+    return [content.decode(encoding, errors="replace")], "" if is_certain else encoding
 
 
-def _workbook_as_csv(path: Path, content: bytes) -> str:
-    """The sheet that is shown when the workbook is opened."""
+def _workbook_as_csv(path: Path, content: bytes) -> list[str]:
     import openpyxl  # slow to import, and seldom needed
 
     try:
         unpacked = sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(content)).infolist())
         if unpacked > MAX_UNPACKED_MEGABYTES * MEGABYTE:
             raise ValueError(f"over {MAX_UNPACKED_MEGABYTES} MB unpacked")
-        sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).active
-        sheet.reset_dimensions()  # other programs than Excel state them wrongly
-        rows = (row[:MAX_COLUMNS] for row in sheet.iter_rows(values_only=True))
-        text = io.StringIO()
-        csv.writer(text).writerows(islice(rows, 2 * MAX_ROWS))
+        sheets = []
+        for sheet in openpyxl.load_workbook(
+            io.BytesIO(content), read_only=True, data_only=True
+        ).worksheets:
+            sheet.reset_dimensions()  # other programs than Excel state them wrongly
+            rows = islice(sheet.iter_rows(), 2 * MAX_ROWS)
+            sheets.append(write_table([*map(_as_typed, row[:MAX_COLUMNS])] for row in rows))
     except Exception as error:  # openpyxl passes on whatever the parsers beneath it raise
         raise CourseError(f"{path} cannot be read as a workbook ({error}). {SAVE_AS_CSV}") from None
-    return text.getvalue()
+    return sheets
+
+
+def _as_typed(cell: Any) -> str:
+    """A workbook stores 50% as 0.5, 007 as 7, and a day as its first moment."""
+    value, shown_as = cell.value, cell.number_format or ""
+    if isinstance(value, datetime) and value.time() == time.min and "h" not in shown_as.lower():
+        return str(value.date())
+    if isinstance(value, int | float) and "%" in shown_as:
+        return f"{100 * value:g}%"
+    if isinstance(value, int) and set(shown_as) == {"0"}:
+        return str(value).zfill(len(shown_as))
+    return "" if value is None else str(value)
 
 
 MAX_TITLE_ROWS = 20
 SEPARATORS = ",;\t|"
 SUMMARY_ROWS = {"total", "average", "summe", "gesamt"}
+# Columns of essays, which an LMS wrote out and which may look like anything.
+ESSAYS = {"onlinetext", "texteingabeonline", "feedbackcomments", "feedbackalskommentar"}
+ESSAYS |= {"feedbacktolearner", "gradingnotes"}
 Headings = Sequence[str]
 
 
@@ -104,8 +121,12 @@ class Table:
                 return keys.index(key)
         return None
 
+    def place(self, row: Row) -> str:
+        guess = f" (read as {self.guessed_encoding}, a guess that CSV UTF-8 would settle)"
+        return f"{self.path}, line {row.line}{guess if self.guessed_encoding else ''}"
+
     def error(self, row: Row, problem: str) -> CourseError:
-        return CourseError(f"{self.path}, line {row.line}: {problem}")
+        return CourseError(f"{self.place(row)}: {problem}")
 
 
 def heading_key(heading: str) -> str:
@@ -114,42 +135,64 @@ def heading_key(heading: str) -> str:
 
 def read_table(path: Path, known_headings: Headings, expected: str) -> Table:
     """A CSV or .xlsx file. `expected` completes "Give ...", for a file with no known heading."""
-    text, guessed_encoding = read_as_csv(path)
-    if not (found := _find_header(path, text, known_headings)):
+    sheets, guessed_encoding = _read_sheets(path)
+    known = set(map(heading_key, known_headings))
+    starts = sorted((_find_header(text, known) for text in sheets), reverse=True)
+    if not starts or not starts[0].recognised:
         raise CourseError(f"{path} has no header row that lsq knows. Give {expected}.")
-    separator, header_line = found
-    rows = (row for row in _rows(path, text, separator) if row.line >= header_line)
-    header = next(rows).cells
-    while not header[-1]:
-        header.pop()
-    table = Table(path, separator, header, [], guessed_encoding)
+    start, *others = starts
+    if any(
+        each.recognised >= min(2, start.recognised) or each.width >= start.width > 1
+        for each in others
+    ):
+        raise CourseError(f"{path} has tables on several sheets. Put all the rows on one sheet.")
+
+    first, *rows = islice(_rows(path, start), 2 * MAX_ROWS)
+    header = first.cells[: max(at + 1 for at, cell in enumerate(first.cells) if cell)]
+    table = Table(path, start.separator, header, [], guessed_encoding)
+    while rows and heading_key(rows[-1].cells[0]) in SUMMARY_ROWS:
+        rows.pop()
+    if len(rows) > MAX_ROWS:
+        raise CourseError(f"{path} has more than {MAX_ROWS:,} rows. Give one course's.")
+    fewest_separators = min(len(header), *(len(row.cells) for row in [first, *rows])) - 1
+    essays = {at for at, heading in enumerate(header) if heading_key(heading) in ESSAYS}
     for row in rows:
+        # A later quote can close an open one, and the rows between them become one cell.
+        texts = (cell for at, cell in enumerate(row.cells) if "\n" in cell and at not in essays)
+        if any(max(map(text.count, SEPARATORS)) >= fewest_separators for text in texts):
+            advice = "Add its closing quote, or keep it to one line."
+            raise table.error(row, f"a cell runs on into the next lines. {advice}")
         if any(row.cells[len(header) :]):
-            raise table.error(
-                row,
-                f"there are more cells than headings. Put quotes around text with {separator!r}.",
-            )
+            advice = f"Put quotes around text with {start.separator!r}."
+            raise table.error(row, f"there are more cells than headings. {advice}")
         cells = (row.cells + [""] * len(header))[: len(header)]
-        if cells != header and heading_key(cells[0]) not in SUMMARY_ROWS:
+        if cells != header:
             table.rows.append(Row(row.line, cells))
-        if len(table.rows) > MAX_ROWS:
-            raise CourseError(f"{path} has more than {MAX_ROWS:,} rows. Give one course's.")
     return table
 
 
-def _find_header(path: Path, text: str, known_headings: Headings) -> tuple[str, int] | None:
-    """The separator and the early line that give most known headings."""
-    known = set(map(heading_key, known_headings))
-    best, found = (0, 0), None
-    for separator in SEPARATORS:
-        for row in islice(_rows(path, text, separator), MAX_TITLE_ROWS + 1):
-            filled = [cell for cell in row.cells if cell]
-            # "Student;ID" as one cell must not pass for "Student ID".
-            whole = (cell for cell in filled if not set(cell) & set(SEPARATORS))
-            recognised = len(known.intersection(map(heading_key, whole)))
-            if recognised and (recognised, len(filled)) > best:
-                best, found = (recognised, len(filled)), (separator, row.line)
-    return found
+class _Start(NamedTuple):
+    """A row that may be the header. The greatest is the likeliest."""
+
+    recognised: int = 0
+    width: int = 0
+    separator: str = ","
+    line: int = 1
+    text: str = ""
+
+
+def _find_header(text: str, known: set[str]) -> _Start:
+    lines = enumerate(io.StringIO(text, newline=None), start=1)
+    filled = ((number, line) for number, line in lines if line.strip(SEPARATORS + ' "\n'))
+    starts = [_Start()]
+    for (number, line), separator in product(islice(filled, MAX_TITLE_ROWS + 1), SEPARATORS):
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        width = max((at for at, cell in enumerate(cells, start=1) if cell.strip()), default=0)
+        # "Student;ID" as one cell must not pass for "Student ID".
+        whole = (cell for cell in cells if not set(cell) & set(SEPARATORS))
+        recognised = len(known.intersection(map(heading_key, whole)))
+        starts.append(_Start(recognised, width, separator, number, text))
+    return max(starts, key=lambda start: (start.recognised, start.width))
 
 
 def write_table(rows: Iterable[Sequence[str]], separator: str = ",", **dialect: Any) -> str:
@@ -163,17 +206,21 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if re.match(r"\s*[=+@-].", cell, re.DOTALL) else cell
 
 
-def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
-    """The rows that are not empty."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
+def _rows(path: Path, start: _Start) -> Iterator[Row]:
+    """The rows that are not empty, from the header on."""
+    text = re.sub(rf'" +(?=[{start.separator}\r\n]|$)', '"', start.text)
+    lines = islice(io.StringIO(text, newline=None), start.line - 1, None)
+    reader = csv.reader(lines, delimiter=start.separator, skipinitialspace=True, strict=True)
+    line = start.line
     try:
         for cells in reader:
             if any(cells := [_tidy(cell) for cell in cells]):
                 yield Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise CourseError(f"{path}, line {line}: {error}. Is a closing quote missing?") from None
+            line = start.line + reader.line_num
+    except csv.Error:
+        raise CourseError(
+            f"{path}, line {line}: a cell that starts with a quote must end with a closing quote."
+        ) from None
 
 
 def _tidy(cell: str) -> str:

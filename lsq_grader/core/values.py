@@ -1,30 +1,41 @@
 """Times and numbers, as people and spreadsheets write them."""
 
+import math
 import re
 import unicodedata
 import warnings
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
+from functools import cache
 
+from babel.dates import get_day_names, get_month_names
 from dateutil import parser
 
-GERMAN_MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
-GERMAN_DAYS = "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag"
-
-
-class EnglishAndGerman(parser.parserinfo):
-    MONTHS = [
-        (*english, german, german[:3])
-        for english, german in zip(parser.parserinfo.MONTHS, GERMAN_MONTHS.split(), strict=True)
-    ]
-    WEEKDAYS = [
-        (*english, german)
-        for english, german in zip(parser.parserinfo.WEEKDAYS, GERMAN_DAYS.split(), strict=True)
-    ]
-
-
-TIME_PARSER = parser.parser(EnglishAndGerman())
+LANGUAGES = ("en", "de", "nl", "fr", "es", "pt", "it", "sv", "da", "nb")
+DECIMALS = 6  # of points: enough for any that an author chooses, and too few for rounding errors
 # Whatever the text leaves out is taken from these, so the two readings then differ.
 FILLERS = datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1)
+
+
+@cache
+def _words_of(language: str) -> parser.parserinfo:
+    months = [get_month_names(width, locale=language) for width in ("wide", "abbreviated")]
+    days = get_day_names(locale=language)
+
+    class Words(parser.parserinfo):
+        JUMP = [*parser.parserinfo.JUMP, "de"]
+        MONTHS = [tuple(names[month].rstrip(".") for names in months) for month in range(1, 13)]
+        WEEKDAYS = [(days[day],) for day in range(7)]
+
+    return parser.parserinfo() if language == "en" else Words()
+
+
+def _parse(text: str, filler: datetime, day_first: bool = False) -> datetime:
+    for language in LANGUAGES:
+        with suppress(ValueError, OverflowError):
+            return parser.parse(text, _words_of(language), default=filler, dayfirst=day_first)
+    raise ValueError("is not a date and time")
 
 
 def read_time(text: str) -> datetime:
@@ -36,12 +47,10 @@ def read_time(text: str) -> datetime:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", parser.UnknownTimezoneWarning)
-            first, second = (TIME_PARSER.parse(text, default=filler) for filler in FILLERS)
-            day_first = TIME_PARSER.parse(text, default=FILLERS[0], dayfirst=True)
+            first, second = (_parse(text, filler) for filler in FILLERS)
+            day_first = _parse(text, FILLERS[0], day_first=True)
     except parser.UnknownTimezoneWarning:
         raise ValueError("abbreviates its time zone") from None
-    except (ValueError, OverflowError):
-        raise ValueError("is not a date and time") from None
     if first != second:
         raise ValueError("lacks the year, the day or the time of day")
     if re.match(r"\d\d?\.\d\d?\.\d", text):
@@ -72,10 +81,24 @@ def read_points(text: str) -> float | None:
     return float(f"{whole.replace(separator, '')}.{decimals or 0}")
 
 
+def could_be_thousands(text: str) -> bool:
+    return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text))
+
+
+def total(points: Iterable[float | None]) -> float:
+    return round(math.fsum(each or 0 for each in points), DECIMALS)
+
+
+def share_of(points: float, share: float) -> float:
+    """To two decimals, but the whole stays whole, and a part never exceeds it."""
+    rounded = points if math.isclose(share, 1) else round(points * share, 2)
+    return min(rounded, points) if share < 1 else rounded
+
+
 def write_points(points: float | None, decimal_mark: str = ".") -> str:
     if points is None:
         return ""
-    return f"{points:.2f}".rstrip("0").rstrip(".").replace(".", decimal_mark)
+    return f"{points:.{DECIMALS}f}".rstrip("0").rstrip(".").replace(".", decimal_mark)
 
 
 def is_later(time: datetime | None, than: datetime | None) -> bool:

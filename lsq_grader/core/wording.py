@@ -133,6 +133,14 @@ CAUSES = {
         "others out of submitted/."
     ),
     Cause.OTHER_SENDER: "This is the work of {subject}, who is somebody else. Collect again.",
+    Cause.NOT_MATCHED: (
+        "No work was collected, but {subject}. Collect their work, or record the decision 'grade'."
+    ),
+    Cause.POINTS_WITHOUT_WORK: "{subject} sets points, but there is no work. Decide on a 'grade'.",
+    Cause.POINTS_OUTDATED: (
+        "{subject} sets points for an answer that has since been replaced. Delete the row, or "
+        "change its points or reason if it is to count for the new answer."
+    ),
     Cause.FORMAT_1: "{subject}",
 }
 

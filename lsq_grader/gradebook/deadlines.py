@@ -1,14 +1,14 @@
 """Due dates and late penalties: what `nbgrader_config.py` can set as `c.Deadlines.NAME`."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from difflib import get_close_matches
 from functools import partial
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from traitlets import Dict, Float, Unicode
+from traitlets import Dict, Float, Unicode, Union
 from traitlets.config import Configurable
 
 from lsq_grader.core.collecting import NoTime, no_time_text
@@ -16,6 +16,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Attention, Cause
+from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import words
 from lsq_grader.core.values import read_time, to_utc
 from lsq_grader.core.wording import SET_TIMEZONE, attention_text
@@ -25,6 +26,14 @@ from lsq_grader.gradebook.ledger import ClassList
 from lsq_grader.settings import CONFIG_FILE
 
 MINUTES_PER_DAY = 24 * 60
+LAST_ZONE = timezone(
+    timedelta(hours=-12)
+)  # a time whose zone is unknown has passed once it has here
+
+
+def _by_assignment(number: Float, meaning: str) -> Union:
+    """One number, or assignment -> number, with "*" for all the others."""
+    return Union([number, Dict(number)], help=meaning).tag(config=True)
 
 
 class Deadlines(Configurable):
@@ -32,10 +41,10 @@ class Deadlines(Configurable):
         config=True
     )
     due = Dict(help="Assignment -> time.").tag(config=True)
-    grace_minutes = Float(0, min=0, help="Work this late costs nothing.").tag(config=True)
-    percent_per_day = Float(
-        0, min=0, max=100, help="Taken off the earned score for each day begun."
-    ).tag(config=True)
+    grace_minutes = _by_assignment(Float(0, min=0), "Work this late costs nothing.")
+    percent_per_day = _by_assignment(
+        Float(0, min=0, max=100), "Taken off the earned score for each day begun."
+    )
 
     @classmethod
     def of(cls, course: Course) -> "Deadlines":
@@ -58,6 +67,12 @@ class Deadlines(Configurable):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise _wrong("timezone", f"{self.timezone!r} is unknown. Set {SET_TIMEZONE}") from None
 
+    def number_for(self, setting: str, course: Course, lab: str) -> float:
+        written = getattr(self, setting)
+        named = dict(written) if isinstance(written, dict) else {"*": written}
+        for_others = named.pop("*", 0)
+        return course.by_lab(named, f"c.Deadlines.{setting}").get(lab, for_others)
+
     def due_times(self, course: Course) -> dict[str, datetime]:
         written = course.by_lab(self.due, "c.Deadlines.due").items()
         wrong = partial(_wrong, "due")
@@ -77,7 +92,10 @@ class Deadlines(Configurable):
         return utc
 
     def show(self, utc: datetime) -> str:
-        return f"{utc.replace(tzinfo=UTC).astimezone(self.zone or UTC):%Y-%m-%d %H:%M %Z}"
+        return f"{self.local(utc):%Y-%m-%d %H:%M %Z}"
+
+    def local(self, utc: datetime) -> datetime:
+        return utc.replace(tzinfo=UTC).astimezone(self.zone or UTC)
 
 
 @dataclass(frozen=True)
@@ -102,13 +120,20 @@ class LatePolicy:
         self._lab = lab
         self._settings = Deadlines.of(course)
         self._zone = self._settings.zone
+        self._rate = self._settings.number_for("percent_per_day", course, lab)
+        self._grace = self._settings.number_for("grace_minutes", course, lab)
         self._plugin = LatePlugin.of(course)
-        if self._plugin and self._settings.percent_per_day:
+        if self._plugin and self._rate:
             raise _wrong("percent_per_day", f"{self._plugin.setting} is a penalty too. Keep one")
         self.class_list = ClassList(course, lab)
         self.decisions = Decisions(course, lab, self.class_list.find)
         self.due = self._settings.due_times(course).get(lab)
         self.extensions = self._times_by_student(DecisionKind.EXTENSION)
+        self._granted_in_lms: dict[str, datetime] = {}
+        for id_, time in self.class_list.ledger.extensions.items():
+            student, utc = self.class_list.id_of(id_), to_utc(time, self._zone or LAST_ZONE)
+            if utc and utc > (self.extensions.get(student) or self.due or datetime.min):
+                self.extensions[student], self._granted_in_lms[student] = utc, time
         self._arrivals = self._times_by_student(DecisionKind.HANDED_IN)
         # A row is about the attempt that was there when `lsq collect` first met both.
         self.timed: dict[str, dict[str, str]] = {}  # today's value for `Ledger.timed`
@@ -126,19 +151,35 @@ class LatePolicy:
 
     @property
     def penalises(self) -> bool:
-        return self._settings.percent_per_day > 0 or self._plugin is not None
+        return self._rate > 0 or self._plugin is not None
 
-    def due_for(self, student: str, gradebook_due: datetime | None) -> datetime | None:
-        return self.extensions.get(student) or self.due or gradebook_due
+    def why_feedback_waits(
+        self, everybody: Mapping[str, Standing], excused: Collection[str] = ()
+    ) -> str:
+        """Feedback gives the answers away. Empty once nobody can still hand in on time."""
+        due = {"": self.due} | self.extensions | {id_: each.due for id_, each in everybody.items()}
+        settled = {*excused, *(id_ for id_, each in everybody.items() if each.is_decided)}
+        waiting = [(time, id_) for id_, time in due.items() if time and id_ not in settled]
+        last, student = max(waiting, default=(datetime.min, ""))
+        if last + timedelta(minutes=self._grace) <= datetime.now(UTC).replace(tzinfo=None):
+            return ""
+        who = "the class" if last == self.due else student
+        return f"Feedback waits, since {who} has until {self._settings.show(last)}."
 
     def rulings(self, student: str) -> list[str]:
         """For the student: the times that were decided for them."""
         arrivals = self._arrivals if self._timed_by(student) == student else {}
+        granted = self._granted_in_lms.get(student)
         decided = [
-            (DecisionKind.EXTENSION, "The due time was extended to", self.extensions),
+            (
+                DecisionKind.EXTENSION,
+                "The due time was extended to",
+                {} if granted else self.extensions,
+            ),
             (DecisionKind.HANDED_IN, "The work counts as handed in at", arrivals),
         ]
-        return [
+        said = [f"The due time was extended to {granted:%Y-%m-%d %H:%M}."] if granted else []
+        return said + [
             self.decisions.about[kind][student].explain(f"{text} {self._settings.show(time)}")
             for kind, text, times in decided
             if (time := times.get(student))
@@ -152,11 +193,11 @@ class LatePolicy:
         self,
         student: str,
         timestamp: datetime | None,
-        gradebook_due: datetime | None = None,
+        due: datetime | None = None,
         notebook_scores: Iterable[float] = (),
     ) -> Lateness:
         """A group's work arrives once, and each of its members has their own due time."""
-        due = self.due_for(student, gradebook_due)
+        due = self.extensions.get(student) or due or self.due
         if due is None:
             return Lateness()
         arrived, unknown = self._arrival(student, timestamp, due)
@@ -166,20 +207,21 @@ class LatePolicy:
         times = f"Handed in {self._settings.show(arrived)}, due {self._settings.show(due)}."
         if self._plugin:
             seconds = (arrived - due).total_seconds()  # nbgrader counts every second
-            if seconds <= 60 * self._settings.grace_minutes:
+            if seconds <= 60 * self._grace:
                 return Lateness()
             fraction = self._plugin.fraction(student, notebook_scores, seconds)
             return Lateness(fraction, f"{times} The late penalty takes {fraction:.0%} off.")
 
         # Whole minutes, so that 23:59:30 meets a deadline of 23:59.
         minutes = (arrived - due) // timedelta(minutes=1)
-        if minutes <= self._settings.grace_minutes:
+        if minutes <= self._grace:
             return Lateness()
-        days = math.ceil(minutes / MINUTES_PER_DAY)
-        rate = self._settings.percent_per_day
-        percent = min(100, days * rate)
+        # Two times in one zone are subtracted by the clock, so a day may have 23 or 25 hours.
+        by_the_clock = self._settings.local(arrived) - self._settings.local(due)
+        days = max(1, math.ceil(by_the_clock // timedelta(minutes=1) / MINUTES_PER_DAY))
+        percent = min(100, days * self._rate)
         cost = (
-            f"{days} day{'s' * (days > 1)} begun at {rate:g}% a day takes {percent:g}% off."
+            f"{days} day{'s' * (days > 1)} begun at {self._rate:g}% a day takes {percent:g}% off."
             if self.penalises
             else "Nothing was taken off."
         )

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from nbgrader import api
+from rapidfuzz.distance import OSA
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
@@ -18,10 +19,10 @@ from lsq_grader.core.files import signature
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import words
 from lsq_grader.core.tables import Table, heading_key, read_table
-from lsq_grader.core.values import read_points
+from lsq_grader.core.values import could_be_thousands, read_points, total
 
 DECISIONS_FILE, DECISIONS_WORKBOOK = "decisions.csv", "decisions.xlsx"
-_SPREADSHEETS = (".csv", ".xlsx", ".xls", ".ods", ".numbers", ".tsv")
+_SPREADSHEETS = (".csv", ".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".txt", ".xlsm", "")
 COLUMNS = ("assignment", "student", "decision", "value", "reason")
 HOW_TO_DECIDE = f"to {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}"
 
@@ -31,6 +32,7 @@ class DecisionKind(StrEnum):
     EXCUSE = "excuse"
     DROP = "drop"
     GRADE = "grade"
+    POINTS = "points"
     EXTENSION = "extension"
     HANDED_IN = "handed in"
     SAME_AS = "same as"
@@ -42,6 +44,7 @@ _FILLED_IN = {
     DecisionKind.EXCUSE: {"assignment", "student", "reason"},
     DecisionKind.DROP: {"student", "reason"},
     DecisionKind.GRADE: {"assignment", "student", "value", "reason"},
+    DecisionKind.POINTS: {"assignment", "student", "value", "reason"},
     DecisionKind.EXTENSION: {"assignment", "student", "value", "reason"},
     DecisionKind.HANDED_IN: {"assignment", "student", "value", "reason"},
     DecisionKind.SAME_AS: {"student", "value", "reason"},
@@ -64,9 +67,18 @@ class Decision:
     value: str
     reason: str
     place: str = field(repr=False, compare=False)
+    guessed_encoding: str = field(default="", repr=False, compare=False)
 
     def explain(self, effect: str) -> str:
         return f"{effect}. Reason: {self.reason.rstrip('.')}."
+
+    def points(self, written: str, most: float) -> float:
+        points = read_points(written)
+        if points is None or total([points]) > total([most]):
+            raise self.error(f"{written!r} is not a number of points from 0 to {most:g}")
+        if could_be_thousands(written) and 1000 * points <= most:
+            raise self.error(f"{written} could be decimals or thousands. Write it another way")
+        return points
 
     def error(self, problem: str) -> CourseError:
         return CourseError(f"{self.place}: {problem}.")
@@ -77,6 +89,7 @@ class Decisions:
 
     def __init__(self, course: Course, lab: str, find_student: Callable[[str], str]) -> None:
         self.waivers: list[Decision] = []
+        self.points: list[tuple[str, Decision]] = []  # a student may have several
         self.about: dict[DecisionKind, dict[str, Decision]] = defaultdict(dict)  # by student
         for decision in read_decisions(course):
             if decision.kind is DecisionKind.WAIVE and decision.lab == lab:
@@ -95,6 +108,9 @@ class Decisions:
             student = find_student(decision.student)
         except ValueError as error:
             raise decision.error(f"{decision.student!r} {error}") from None
+        if decision.kind is DecisionKind.POINTS:
+            self.points.append((student, decision))
+            return
         earlier = self.about[decision.kind].setdefault(student, decision)
         if earlier.value != decision.value:
             raise decision.error(
@@ -104,13 +120,23 @@ class Decisions:
 
 def read_decisions(course: Course) -> Iterable[Decision]:
     names = (DECISIONS_FILE, DECISIONS_WORKBOOK)
-    similar = sorted(course.root.glob("[Dd]ecisions*"))
-    paths = [path for path in similar if path.name.lower() in names]
-    if not paths and (misnamed := [path for path in similar if path.suffix in _SPREADSHEETS]):
-        raise CourseError(f"{misnamed[0]} would not be read. Save it as {' or '.join(names)}.")
+    paths = sorted(filter(_looks_like_decisions, course.root.iterdir()))
+    if misnamed := [path for path in paths if path.name.lower() not in names]:
+        raise CourseError(
+            f"{misnamed[0]} would not be read. Put its rows into {' or '.join(names)}, and move "
+            "it out of the course folder."
+        )
     if len(paths) > 1:
         raise CourseError(f"There is both {paths[0]} and {paths[1].name}. Keep one.")
     return _read(course, paths[0], signature(paths[0])) if paths else ()
+
+
+def _looks_like_decisions(path: Path) -> bool:
+    name = path.name.lower()
+    if path.suffix.lower() not in _SPREADSHEETS or name.startswith((".", "~")) or path.is_dir():
+        return False  # such as a spreadsheet's lock file
+    is_misspelt = name.startswith("de") and OSA.distance(name.split(".")[0], "decisions") <= 2
+    return is_misspelt or "decisions" in name
 
 
 @lru_cache(maxsize=1)
@@ -135,10 +161,8 @@ def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
             lab = cells["assignment"] and find_lab(cells["assignment"])
         except CourseError as error:
             raise table.error(row, str(error)) from None
-        place = f"{path}, line {row.line}"
-        decisions.append(
-            Decision(kind, lab, cells["student"], cells["value"], cells["reason"], place)
-        )
+        said = cells["student"], cells["value"], cells["reason"]
+        decisions.append(Decision(kind, lab, *said, table.place(row), table.guessed_encoding))
     return tuple(decisions)
 
 
@@ -155,28 +179,24 @@ Waived = dict[tuple[str, str], Decision]  # by notebook and grade id
 
 
 def waived_exercises(decisions: Decisions, assignment: api.Assignment) -> Waived:
-    exercises = [
-        (notebook.name, cell.name)
-        for notebook in assignment.notebooks
-        for cell in [*notebook.grade_cells, *notebook.task_cells]
+    cells = {each: find_exercise(each, each.value, assignment) for each in decisions.waivers}
+    return {(cell.notebook.name, cell.name): decision for decision, cell in cells.items()}
+
+
+def find_exercise(decision: Decision, written: str, assignment: api.Assignment) -> api.BaseCell:
+    cells = [
+        cell for each in assignment.notebooks for cell in [*each.grade_cells, *each.task_cells]
     ]
-    waived = {}
-    for decision in decisions.waivers:
-        found = [
-            (notebook, name)
-            for notebook, name in exercises
-            if words(decision.value) in _spellings(notebook, name)
-        ]
-        if len(found) > 1:
-            choices = " or ".join(f"{notebook}/{_title(name)}" for notebook, name in found)
-            raise decision.error(f"{decision.value!r} could be {choices}. Write one of those")
-        if not found:
-            choices = ", ".join(sorted({_title(name) for _, name in exercises}))
-            raise decision.error(
-                f"{assignment.name} has no exercise {decision.value!r}. Choose from: {choices}"
-            )
-        waived[found[0]] = decision
-    return waived
+    found = [cell for cell in cells if words(written) in _spellings(cell.notebook.name, cell.name)]
+    if len(found) > 1:
+        choices = " or ".join(f"{cell.notebook.name}/{_title(cell.name)}" for cell in found)
+        raise decision.error(f"{written!r} could be {choices}. Write one of those")
+    if not found:
+        choices = ", ".join(sorted({_title(cell.name) for cell in cells}))
+        raise decision.error(
+            f"{assignment.name} has no exercise {written!r}. Choose from: {choices}"
+        )
+    return found[0]
 
 
 def _spellings(notebook: str, grade_id: str) -> list[tuple[str, ...]]:
@@ -190,10 +210,12 @@ def _title(grade_id: str) -> str:
 
 def check_students(decisions: Decisions, known: Collection[str]) -> None:
     """For an assignment without a roster, where a misspelt id would otherwise go unnoticed."""
-    for kind in (DecisionKind.GRADE, DecisionKind.EXCUSE, DecisionKind.DROP):
-        for student, decision in decisions.about[kind].items():
-            if student not in known:
-                raise decision.error(f"the gradebook has no student {decision.student!r}")
+    rows = [*decisions.points, *(row for each in decisions.about.values() for row in each.items())]
+    for student, decision in rows:
+        # Somebody may have yet to hand in, but an accent may also have been misread.
+        is_a_time = decision.kind in (DecisionKind.EXTENSION, DecisionKind.HANDED_IN)
+        if student not in known and not (is_a_time and student.isascii() and " " not in student):
+            raise decision.error(f"the gradebook has no student {decision.student!r}")
 
 
 def waive(standing: Standing, waived: Waived) -> None:
@@ -219,7 +241,7 @@ def rule(standing: Standing, decisions: Decisions) -> None:
         _settle(standing, Status.EXCUSED, decision.explain("Excused from this assignment"))
     # Until the assignment is first graded, its maximum is unknown.
     elif (decision := decided(DecisionKind.GRADE)) and standing.max_score:
-        standing.set_score = _points(decision, standing.max_score)
+        standing.set_score = decision.points(decision.value, standing.max_score)
         text = f"The instructor set the grade to {standing.set_score:g} of {standing.max_score:g}"
         _settle(standing, Status.GRADED, decision.explain(text))
 
@@ -230,12 +252,3 @@ def _settle(standing: Standing, status: Status, ruling: str) -> None:
     standing.rulings = [ruling]
     if standing.result is None:
         standing.marks, standing.comments = {}, {}  # they are for other files than today's
-
-
-def _points(decision: Decision, max_score: float) -> float:
-    points = read_points(decision.value)
-    if points is None or points > max_score:
-        raise decision.error(
-            f"{decision.value!r} is not a number of points from 0 to {max_score:g}"
-        )
-    return round(points, 2)

@@ -6,6 +6,7 @@ A group's work is filed once, under one member: its holder.
 import json
 import os
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.students import id_from_cell
+from lsq_grader.core.values import is_later
 from lsq_grader.gradebook.people import People, Person, read_people
 
 LEDGER_FILE = "ledger.json"
@@ -67,6 +69,16 @@ class Ledger(BaseModel):
     """For each student who hands in with others, the group's name."""
     timed: dict[str, dict[str, str]] = {}
     """For each `handed in` row, who shared the attempt that it is about, and its digest."""
+    extensions: dict[str, datetime] = {}
+    """Those that the LMS has granted, as its rosters give them."""
+    unplaced: dict[str, str] = {}
+    """For a student of whom nothing was collected, why they may have handed in all the same."""
+
+    def extend(self, extensions: Mapping[str, datetime]) -> None:
+        """A roster that is used again must not take back what a newer one granted."""
+        for student, time in extensions.items():
+            if not is_later(self.extensions.get(student), time):
+                self.extensions[student] = time
 
     @classmethod
     def load(cls, course: Course, lab: str) -> "Ledger":

@@ -10,6 +10,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.results import NotebookResult, Result
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import Student
+from lsq_grader.core.values import share_of
 from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, result_to_json
 
 
@@ -42,7 +43,7 @@ def store_penalties(course: Course, lab: str, standings: Mapping[str, Standing])
             standing = standings.get(student)
             if standing and standing.result:
                 earned = sum(mark.points or 0 for mark in standing.marks.get(notebook, {}).values())
-                copy.late_submission_penalty = round(earned * standing.late_fraction, 2) or None
+                copy.late_submission_penalty = share_of(earned, standing.late_fraction) or None
         database.commit()
 
 

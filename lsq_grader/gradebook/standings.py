@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import timedelta
 
 from nbgrader import api
 from sqlalchemy.orm import Session
@@ -28,6 +27,7 @@ from lsq_grader.gradebook.decisions import (
 )
 from lsq_grader.gradebook.marks import read_comments, read_marks
 from lsq_grader.gradebook.people import is_lasting
+from lsq_grader.gradebook.set_points import SetPoints
 
 
 def standings(
@@ -48,9 +48,10 @@ def standings(
         if owners and not class_list.listed:
             check_students(policy.decisions, set(map(class_list.id_of, [*names, *owners])))
         waived = waived_exercises(policy.decisions, assignment) if assignment else {}
+        set_points = SetPoints(policy, assignment)
         given_a_grade = policy.decisions.about[DecisionKind.GRADE]
         wanted = sorted({*expected, *owners, *given_a_grade}) if student is None else [student]
-        due = assignment.duedate if assignment else None
+        due = policy.due or (assignment.duedate if assignment else None)
         found = {id_: Standing(id_, names.get(id_) or id_, max_score, due=due) for id_ in wanted}
         for each in found.keys() & owners.keys():
             found[each].holder = owners[each].holder_for(each)
@@ -62,8 +63,9 @@ def standings(
 
     if not checks and owners.keys() & results.keys():
         checks = checks_digest(Assignment(course, lab))
+    unplaced = {class_list.id_of(id_): why for id_, why in class_list.ledger.unplaced.items()}
     for standing in found.values():
-        standing.due = policy.due_for(standing.student, standing.due)
+        standing.due = policy.extensions.get(standing.student, standing.due)
         standing.rulings = policy.rulings(standing.student)
         if its_owners := owners.get(standing.student):
             result = results.get(standing.holder)
@@ -71,7 +73,13 @@ def standings(
                 course, lab, standing, result, checks
             )
             if result and not standing.attention:
-                _take_result(standing, result, policy, waived)
+                _take_result(standing, result, waived)
+        elif evidence := unplaced.get(standing.student):
+            standing.attention = Attention(cause=Cause.NOT_MATCHED, subject=evidence)
+        set_points.apply(standing)
+        if standing.result:
+            _apply_lateness(standing, policy)
+        if its_owners or standing.attention:
             standing.status = _status(standing)
         rule(standing, policy.decisions)
     return found
@@ -93,7 +101,7 @@ def _why_unusable(
     return None
 
 
-def _take_result(standing: Standing, result: Result, policy: LatePolicy, waived: Waived) -> None:
+def _take_result(standing: Standing, result: Result, waived: Waived) -> None:
     standing.result = result
     # In the notebook's order, which the gradebook does not keep.
     standing.marks = {
@@ -104,10 +112,13 @@ def _take_result(standing: Standing, result: Result, policy: LatePolicy, waived:
         for name, notebook in result.notebooks.items()
     }
     waive(standing, waived)
+
+
+def _apply_lateness(standing: Standing, policy: LatePolicy) -> None:
     scores = [sum(mark.points or 0 for mark in each.values()) for each in standing.marks.values()]
     lateness = policy.lateness(standing.student, standing.timestamp, standing.due, scores)
     standing.late_fraction, standing.lateness = lateness.fraction, lateness.explanation
-    standing.attention = lateness.unknown
+    standing.attention = standing.attention or lateness.unknown
 
 
 def _status(standing: Standing) -> Status:
@@ -140,7 +151,6 @@ def _read_marks(
     for submission in times.filter_by(assignment_id=assignment.id):
         for standing in by_holder[submission.student_id]:
             standing.timestamp = submission.timestamp
-            if assignment.duedate:
-                # An extension in Formgrader is one student's.
-                extension = submission.extension if standing.is_holder else None
-                standing.due = assignment.duedate + (extension or timedelta())
+            # An extension in Formgrader is one student's.
+            if standing.due and submission.extension and standing.is_holder:
+                standing.due += submission.extension

@@ -5,7 +5,7 @@ The names and headings are known only from third parties' scripts, so only exact
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, tzinfo
 from functools import cached_property
@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import Student, id_from_cell
 from lsq_grader.core.tables import Row, Table, as_text, write_table
-from lsq_grader.core.values import read_points, write_points
+from lsq_grader.core.values import write_points
 from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
 from lsq_grader.lms.system import Claim, Download, ExportedGrade, System, Unmatched, Upload
 
@@ -60,7 +60,7 @@ class BlackboardRoster(Roster):
         column = self.table.header.index(assignment[0])
         return GradeColumn(
             assignment[0],
-            maximum=read_points(scale[1]),
+            maximum=self.maximum_in(assignment[0], scale[1]),
             grades=self.points_in(column),
             excused=self.students_with(column, "Exempt"),
         )
@@ -75,10 +75,10 @@ class BlackboardDownload(Download):
     def goes_with(roster: Roster | None) -> bool:
         return roster is not None
 
-    @staticmethod
-    def is_systems_own(path: PurePosixPath) -> bool:
+    def is_systems_own(self, path: PurePosixPath) -> bool:
+        """A receipt, unless it is all that there is of its attempt."""
         named = FILE.fullmatch(path.name)
-        return named is not None and named["file"] is None
+        return bool(named and not named["file"] and named["time"] in self._uploads[named["sender"]])
 
     def claim(self, path: PurePosixPath) -> Claim:
         if not (named := FILE.fullmatch(path.name)):
@@ -92,14 +92,24 @@ class BlackboardDownload(Download):
         if not students:
             raise Unmatched("its name is not this assignment's title and a listed username")
         if len(students) > 1:
-            raise Unmatched(f"it could belong to {' or '.join(sorted(students))}")
+            raise Unmatched(candidates=sorted(students))
+        if not named["file"] and self._uploads[named["sender"]]:
+            raise Unmatched("it is an attempt with no file, so another attempt counts. Read it")
         try:
             time = datetime.strptime(named["time"], "%Y-%m-%d-%H-%M-%S")
         except ValueError:
             raise Unmatched(f"{named['time']} is not a time") from None
-        return Claim(
-            students.pop(), PurePosixPath(named["file"]), account=named["sender"], time=time
-        )
+        file = PurePosixPath(named["file"] or "receipt.txt")
+        return Claim(students.pop(), file, account=named["sender"], time=time)
+
+    @cached_property
+    def _uploads(self) -> dict[str, set[str]]:
+        """For each sender, the times of the attempts that have a file."""
+        times = defaultdict(set)
+        for named in (FILE.fullmatch(path.name) for path in self.paths):
+            if named and named["file"]:
+                times[named["sender"]].add(named["time"])
+        return times
 
     @cached_property
     def _titles(self) -> set[str]:

@@ -6,13 +6,14 @@ The download's names are known only from third parties' scripts, so only exact m
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import tzinfo
+from contextlib import suppress
+from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from lsq_grader.core.students import Student, id_from_cell, words
 from lsq_grader.core.tables import Row, Table, write_table
-from lsq_grader.core.values import read_points, read_time, write_points
+from lsq_grader.core.values import read_time, write_points
 from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
 from lsq_grader.lms.system import (
     Claim,
@@ -26,11 +27,13 @@ from lsq_grader.lms.system import (
 )
 
 # USER-ASSIGNMENT - NAME - Mar 3, 2026 941 PM, then a folder's contents or, in a flat zip, - FILE.
+# Some sites join the parts with "_". The time is whichever part has a year in it.
 FILE = re.compile(
-    r"(?:^|/)(?P<prefix>(?P<account>\d+)-\d+ - (?P<name>[^/]+?) ?- "
-    r"(?P<day>\w+ \d\d?, \d{4}|\d\d? \w+,? \d{4}) (?P<hour>\d\d?)(?P<minute>\d\d)"
-    r"(?P<half>\s[AP]M)?(?:/| - ))(?P<file>.+)"
+    r"(?:^|/)(?P<prefix>(?P<account>\d+)-\d+ - (?P<name>[^/]+?)(?: ?- |_)"
+    r"(?P<time>(?=(?:(?!- )[^/_])*(?<!\d)20\d\d\D)(?:(?!- )[^/_]){10,40}?)(?:/| - |_))(?P<file>.+)"
 )
+# 941 PM, 0941, 9 h 41 or 9.41 p. m., after the day.
+TIME = re.compile(r"(?i)(.+?),? (\d\d?)(?: h |[:.h])?(\d\d)(?:\s([ap])\.?\s?m\.?)?")
 # Lab 1 Points Grade <Numeric MaxPoints:20 Weight:10>
 ASSIGNMENT = re.compile(r"(?P<title>.*) Points Grade\s*(?:<.*>)?", re.IGNORECASE)
 KEYS = ("OrgDefinedId", "Username")
@@ -65,7 +68,7 @@ class BrightspaceRoster(Roster):
         maximum = re.search(r"Max ?Points: ?([\d.,]+)", heading, re.IGNORECASE)
         return GradeColumn(
             heading,
-            maximum=read_points(maximum[1]) if maximum else None,
+            maximum=self.maximum_in(heading, maximum[1]) if maximum else None,
             grades=self.points_in(column),
             excused=self.students_with(column, "Exempt"),
         )
@@ -85,8 +88,7 @@ class BrightspaceDownload(Download):
     def goes_with(roster: Roster | None) -> bool:
         return roster is not None
 
-    @staticmethod
-    def is_systems_own(path: PurePosixPath) -> bool:
+    def is_systems_own(self, path: PurePosixPath) -> bool:
         return path.name.lower() == "index.html" and not FILE.search(str(path))
 
     def claim(self, path: PurePosixPath) -> Claim:
@@ -97,19 +99,20 @@ class BrightspaceDownload(Download):
         if not students:
             raise Unmatched(f"{named['name']} is not a full name on the roster")
         if len(students) > 1:
-            raise Unmatched(f"it could belong to {' or '.join(students)}")
-        written = f"{named['day']} {named['hour']}:{named['minute']}{named['half'] or ''}"
-        try:
-            time = read_time(written)
-        except ValueError as error:
-            raise Unmatched(f"{written!r} {error}") from None
+            raise Unmatched(candidates=students)
         return Claim(
             students[0],
             PurePosixPath(named["file"]),
             account=named["account"],
             downloaded_name=named["prefix"],
-            time=time,
+            time=None if named["account"] in self._undated else _time(named["time"]),
         )
+
+    @cached_property
+    def _undated(self) -> set[str]:
+        """The accounts with a time that cannot be read, so that their last attempt is unknown."""
+        named = filter(None, (FILE.search(str(path)) for path in self.paths))
+        return {each["account"] for each in named if not _time(each["time"])}
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, ...], set[str]]:
@@ -122,6 +125,13 @@ class BrightspaceDownload(Download):
                     found[words(f"{key} {name}")].add(student.id)
                     found[words(f"{name} {key}")].add(student.id)
         return found
+
+
+def _time(text: str) -> datetime | None:
+    with suppress(ValueError):
+        if parts := TIME.fullmatch(text):
+            return read_time(parts.expand(r"\1 \2:\3 \4m" if parts[4] else r"\1 \2:\3"))
+    return None
 
 
 class BrightspaceUpload(Upload):

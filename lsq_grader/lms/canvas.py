@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from lsq_grader.core.standing import Status
 from lsq_grader.core.students import Directory, Student, id_from_cell, split_name
 from lsq_grader.core.tables import Row, Table, as_text, heading_key, write_table
-from lsq_grader.core.values import read_points, write_points
+from lsq_grader.core.values import could_be_thousands, read_points, write_points
 from lsq_grader.lms.roster import GradeColumn, Roster, choose_column
 from lsq_grader.lms.system import (
     Claim,
@@ -96,7 +96,7 @@ class CanvasRoster(Roster):
             if row[id_column] or (points := read_points(row[column])) is None:
                 continue
             # Canvas writes two decimals, so a spreadsheet has been at it.
-            if re.fullmatch(r"\d{1,3}[.,]\d{3}", row[column]):
+            if could_be_thousands(row[column]):
                 raise self.table.error(
                     row,
                     f"{row[column]} could be decimals or thousands. Export the file again.",
@@ -138,7 +138,7 @@ class CanvasDownload(Download):
             readings = _on_roster(readings, directory)
         if len(readings) > 1:
             ids = " or ".join(reading[1] for reading in readings)
-            raise Unmatched(f"the Canvas ID in its name could be {ids}")
+            raise Unmatched(f"the Canvas ID in its name could be {ids}", [r[1] for r in readings])
         (reading,) = readings
         id_, attachment, file, text_entry = reading.groups()
         group, written = self.groups.get(id_, ""), _before_ids(reading).removesuffix("_LATE")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +23,7 @@ NO_GROUP = re.compile(
     r"(ind(iv\w*)?|alone|solo|single|self|independent\w*|(on )?(my |their )?own|by \w+self"
     r"|allein\w*|einzel\w*)( (work|submission|project))?)( yet)?"
 )
+LARGEST_TEAM = 5  # a larger group in a roster is taken for a tutorial group
 NUMBERED = re.compile(r"(.*\D)?0*[1-9]\d*|(.* )?[a-z]")
 
 
@@ -51,6 +53,12 @@ def read_groups(path: Path, roster: Roster) -> GroupList:
         else:
             student = roster.directory.by_lms_id.get(who)
             ids = [student.id] if student else []
+        if not ids and (guess := table.guessed_encoding or roster.table.guessed_encoding):
+            raise table.error(
+                row,
+                f"{who!r} is not on the roster, or {guess} was the wrong guess for a name. "
+                "Save both files as CSV UTF-8.",
+            )
         if not ids:
             found.not_on_roster.append(f"{who!r} (line {row.line})")
         elif len(ids) > 1:
@@ -68,3 +76,13 @@ def read_groups(path: Path, roster: Roster) -> GroupList:
             "students work alone, empty their cells. If they hand in together, add a number."
         )
     return found
+
+
+def likely_partners(roster: Roster, senders: Collection[str]) -> dict[str, str]:
+    """Those whom the roster's own column puts in a small group with somebody who handed in."""
+    column = roster.table.column(GROUP)
+    groups = {id_: " ".join(words(row[column])) for id_, row in roster.rows.items()}
+    sizes, sent = Counter(groups.values()), {groups[id_] for id_ in senders}
+    teams = {each for each in sent if sizes[each] <= LARGEST_TEAM and not NO_GROUP.fullmatch(each)}
+    why = "the roster has them in a group that handed in, which --groups would count"
+    return {id_: why for id_, group in groups.items() if group in teams}

@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -29,6 +29,8 @@ FULL_NAME = ("Full name", "Vollständiger Name")
 EMAIL = ("Email address", "E-Mail-Adresse")
 USERNAME = ("Username", "Anmeldename")
 ID_NUMBER = ("ID number", "ID-Nummer")
+STATUS = ("Status",)
+DUE = ("Due date", "Fälligkeitsdatum")  # only where somebody has an override
 GROUP = ("Group", "Gruppe")
 GRADE = ("Grade", "Bewertung")
 MAXIMUM = ("Maximum grade", "Bestwertung")
@@ -39,6 +41,8 @@ COMMENTS = ("Feedback comments", "Feedback als Kommentar")
 
 # NAME_NUMBER_assignsubmission_TYPE, then a folder's contents or, in a flat zip, _FILE.
 FILE = re.compile(r"(?:^|/)([^/]*?)_(\d+)_assignsubmission_[a-z0-9]+(?:_?/|_)(.+)")
+# Of the parts of a status, only "Extension granted until: DATE" has a colon and then a clock.
+EXTENSION = r"(?<=: )(?:(?! - ).)*\d:\d\d(?:\s[AaPp][Mm])?"
 ANONYMOUS = ("participant", "teilnehmerin")
 OUR_COMMENTS = "Comments on your answers: "
 LOCKED = "The worksheet says that this grade cannot be changed."
@@ -102,6 +106,12 @@ class MoodleRoster(Roster):
                 ),
             )
 
+    def extensions(self) -> dict[str, datetime]:
+        due = self.times_in(self.table.column(DUE))
+        usual = min(due.values(), default=datetime.max)
+        overrides = {student: time for student, time in due.items() if time > usual}
+        return overrides | self.times_in(self.table.column(STATUS), EXTENSION)
+
     def grade_column(self, lab: str, chosen: str | None) -> GradeColumn:
         grade, maximum, can_change = map(self.table.column, (GRADE, MAXIMUM, CAN_CHANGE))
         if grade is None or self.table.column(GRADED) is None:
@@ -161,7 +171,7 @@ class MoodleDownload(Download):
         group = self.roster.rows[student.id][self._group_column]
         in_group = bool(group) and _without_marks(name).startswith(f"{_without_marks(group)}-")
         is_anonymous = heading_key(name.rpartition("-")[2] if in_group else name) in ANONYMOUS
-        if not (is_anonymous or _has_name_of(student, name)):
+        if not (is_anonymous or _has_name_of(student, name, self.roster.table)):
             raise Unmatched(f"participant {number} is {student.name or 'anonymous'}, not {name}")
         return Claim(student.id, PurePosixPath(file), group=group if in_group else "")
 
@@ -185,14 +195,21 @@ def _without_marks(name: str) -> str:
     return re.sub(r"""[\s_&<>"`|':\\/]""", "", html.unescape(name))
 
 
-def _has_name_of(student: Student, name: str) -> bool:
-    return bool(student.name) and all(word in heading_key(name) for word in words(student.name))
+def _has_name_of(student: Student, name: str, table: Table) -> bool:
+    certain = (
+        part for part in student.name.split() if part.isascii() or not table.guessed_encoding
+    )
+    wanted = words(" ".join(certain))
+    return bool(wanted) and all(word in heading_key(name) for word in wanted)
 
 
 class MoodleUpload(Upload):
     how_to_upload = (
         "In Moodle, first give grades.csv to Upload grading worksheet, then feedback.zip to Upload "
-        "multiple feedback files in a zip, which needs Feedback files on under Feedback types."
+        "multiple feedback files in a zip, which needs Feedback files on under Feedback types. "
+        "If this assignment has had an upload since the worksheet was downloaded, Moodle skips "
+        "changed grades: export with a fresh worksheet as --roster, or tick 'Allow updating "
+        "records that have been modified more recently in Moodle than in the spreadsheet'."
     )
 
     def grades_file(
@@ -216,7 +233,7 @@ class MoodleUpload(Upload):
             # It reads no translated date, and would skip the row as out of date.
             if time := last_modified.get(grade.student.id):
                 cells[modified] = time.replace(tzinfo=time.tzinfo or zone).isoformat(" ", "minutes")
-            if comments is not None:
+            if comments is not None and grade.with_feedback:
                 cells[comments] = _comment(row[comments], grade)
             rows.append(cells)
         return write_table(rows)

@@ -96,7 +96,7 @@ class PlainDownload(Download):
             if not ids:
                 continue
             if len(ids) > 1 and not self._are_partners(ids):
-                raise Unmatched(f"it could belong to {' or '.join(ids)}")
+                raise Unmatched(candidates=ids)
             with_zeros = re.search(rf"(?<!\d)0+{ids[0]}(?!\d)", label) if ids[0].isdigit() else None
             return Claim(
                 ids[0],

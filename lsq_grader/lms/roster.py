@@ -11,7 +11,7 @@ from typing import ClassVar
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import SAFE_ID, Directory, Student, words
 from lsq_grader.core.tables import Headings, Row, Table
-from lsq_grader.core.values import read_points, read_time
+from lsq_grader.core.values import could_be_thousands, read_points, read_time
 
 
 @dataclass(frozen=True)
@@ -79,17 +79,31 @@ class Roster(ABC):
         column = self.table.column(self.time_headings)
         return None if column is None else self.times_in(column)
 
-    def times_in(self, column: int) -> dict[str, datetime]:
+    def extensions(self) -> dict[str, datetime] | None:
+        """The later due times that some students have been given, if the roster tells."""
+        return None
+
+    def times_in(self, column: int | None, pattern: str = r"(?s)^(?!-$).+") -> dict[str, datetime]:
+        """`pattern` finds the time in a cell that has one."""
         times = {}
         for student, row in self.rows.items():
-            if row[column] not in ("", "-"):
+            if found := re.search(pattern, row[column]):
                 try:
-                    times[student] = read_time(row[column])
+                    times[student] = read_time(found[0])
                 except ValueError as error:
                     raise self.table.error(
-                        row, f"{row[column]!r} {error}. Write it as 2027-01-22 17:00."
+                        row, f"{found[0]!r} {error}. Write it as 2027-01-22 17:00."
                     ) from None
         return times
+
+    def maximum_in(self, heading: str, written: str) -> float | None:
+        """The heading is in English, and writes no zero after the last decimal."""
+        if could_be_thousands(written) and "." in written and written.endswith("0"):
+            raise CourseError(
+                f"In the heading {heading!r} of {self.table.path}, {written} could be decimals or "
+                "thousands. Write it there without the point."
+            )
+        return read_points(written.replace(",", "") if could_be_thousands(written) else written)
 
     def points_in(self, column: int) -> dict[str, float]:
         cells = {student: read_points(row[column]) for student, row in self.rows.items()}
@@ -111,8 +125,6 @@ class Roster(ABC):
                 f"{student.id[:60]!r} cannot be a student's id, which is made of letters, digits "
                 "and . _ @ + -. Correct or remove the row.",
             )
-        if "\n" in student.name + student.email:
-            raise self.table.error(row, "a name runs over two lines. Is a closing quote missing?")
 
 
 def choose_column(table: Table, pattern: re.Pattern, lab: str, chosen: str | None) -> re.Match:

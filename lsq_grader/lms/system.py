@@ -16,6 +16,10 @@ from lsq_grader.lms.roster import GradeColumn, Roster
 class Unmatched(Exception):
     """A file belongs to nobody for certain. The message says why."""
 
+    def __init__(self, why: str = "", candidates: Sequence[str] = ()) -> None:
+        super().__init__(why or f"it could belong to {' or '.join(candidates)}")
+        self.candidates = candidates
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -62,8 +66,7 @@ class Download(ABC):
     def goes_with(roster: Roster | None) -> bool:
         """Can the names be read with this roster, or with none?"""
 
-    @staticmethod
-    def is_systems_own(path: PurePosixPath) -> bool:
+    def is_systems_own(self, path: PurePosixPath) -> bool:
         """An index or a receipt, which is nobody's work."""
         return False
 
@@ -95,6 +98,7 @@ class ExportedGrade:
     cause: str = ""
     attempt: Attempt | None = None
     """The student's or their group's, if it came through the system that is exported to."""
+    with_feedback: bool = True
 
     @property
     def downloaded_names(self) -> list[str]:
@@ -123,7 +127,9 @@ class ExportedGrade:
     @property
     def comments(self) -> str:
         """All that the marker wrote, on code as well as on written answers."""
-        by_notebook = self.standing.comments.values() if self.standing else []
+        by_notebook = (
+            self.standing.comments.values() if self.standing and self.with_feedback else []
+        )
         return " / ".join(
             f"{cell}: {text}" for comments in by_notebook for cell, text in sorted(comments.items())
         )

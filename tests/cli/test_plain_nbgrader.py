@@ -16,6 +16,7 @@ from classroom import (
     SCRIPTS,
     SECRETS,
     cell,
+    configure,
     feedback,
     grade,
     make_course,
@@ -103,7 +104,10 @@ def test_a_round_trip_through_the_exchange(tmp_path):
     run(course.root, "nbgrader", "collect", LAB)
     submit(course, "0_emailed", solved(course))
     assert grade(course).standings[getpass.getuser()].score == 5
-    run(course.root, "nbgrader", "release_feedback", LAB)
+    configure(course.root, "c.Deadlines.due = {'lab': '2999-01-01 17:00Z'}")
+    refusal = run(course.root, "nbgrader", "release_feedback", LAB, status=1)
+    assert "Feedback waits" in refusal
+    run(course.root, "nbgrader", "release_feedback", LAB, "--ReleaseFeedback.now=True")
     run(home, "nbgrader", "fetch_feedback", LAB)
     (page,) = (home / LAB / "feedback").glob("*/*.html")
     assert "That takes away the median." in page.read_text()

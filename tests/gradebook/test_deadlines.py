@@ -1,12 +1,15 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
-from classroom import decide
+from classroom import LAB as TINY
+from classroom import configure, decide, grade, make_course, solved, submit
 from downloads import CANVAS, LAB, MOODLE, PLAIN, empty_course, write, zipped
+from nbgrader.api import Gradebook
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.deadlines import Lateness, LatePolicy
+from lsq_grader.gradebook.standings import standings
 from lsq_grader.transfer.collect import collect
 
 ZONE = 'c.Deadlines.timezone = "America/Chicago"'
@@ -71,11 +74,46 @@ def test_an_extension_cannot_shorten_the_time(policy):
         policy(ZONE, DUE, decisions=["lab01,s1,extension,2026-01-25 17:00"])
 
 
-def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
-    earlier = DUE_UTC - timedelta(hours=1)
-    assert policy(PENALTY).lateness("s1", DUE_UTC, earlier).fraction == 0.1
-    assert policy(ZONE, DUE, PENALTY).lateness("s1", DUE_UTC, earlier) == Lateness()
-    assert policy(PENALTY).lateness("s1", DUE_UTC) == Lateness()
+def test_formgraders_due_date_counts_only_where_the_file_has_none(tmp_path):
+    course = make_course(tmp_path / "course")
+    submit(course, "s1", solved(course))
+    grade(course)
+    with Gradebook(course.directory.db_url) as gradebook:
+        gradebook.update_or_create_assignment(TINY, duedate=datetime(2020, 1, 1))
+        gradebook.update_or_create_submission(TINY, "s1", extension=timedelta(days=2))
+    assert standings(course, TINY)["s1"].due == datetime(2020, 1, 3)
+    course = configure(course.root, "c.Deadlines.due = {'lab': '2020-02-01 00:00Z'}")
+    assert standings(course, TINY)["s1"].due == datetime(2020, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("due", "arrived", "fraction"),
+    [
+        ("2026-10-31 20:00", "2026-11-01 19:30-05:00", 0.1),
+        ("2026-10-31 20:00", "2026-11-01 20:01-05:00", 0.2),
+        ("2027-03-13 20:00", "2027-03-14 20:30-04:00", 0.2),
+        ("2026-11-01 01:45-04:00", "2026-11-01 01:15-05:00", 0.1),
+    ],
+)
+def test_days_follow_the_courses_clock(policy, due, arrived, fraction):
+    zone, due = ZONE.replace("Chicago", "New_York"), f"c.Deadlines.due = {{'lab01': '{due}'}}"
+    arrived = datetime.fromisoformat(arrived).astimezone(UTC).replace(tzinfo=None)
+    assert policy(zone, due, PENALTY).lateness("s1", arrived).fraction == fraction
+
+
+@pytest.mark.parametrize(
+    ("setting", "fraction"),
+    [
+        ("percent_per_day = {'lab01': 25, '*': 5}", 0.25),
+        ("percent_per_day = {'lab02': 25, '*': 5}", 0.05),
+        ("percent_per_day = {'lab02': 25}", 0),
+        ("grace_minutes = {'lab01': 90}", 0),
+        ("grace_minutes = {'lab02': 90}", 0.1),
+    ],
+)
+def test_the_penalty_can_differ_between_assignments(policy, setting, fraction):
+    late = policy(ZONE, DUE, PENALTY, f"c.Deadlines.{setting}")
+    assert late.lateness("s1", DUE_UTC + timedelta(hours=1)).fraction == fraction
 
 
 @pytest.mark.parametrize(
@@ -84,6 +122,8 @@ def test_formgraders_due_date_counts_only_where_the_file_has_none(policy):
         ("c.Deadlines.percent_a_day = 10", "percent_a_day.*does not exist"),
         ("c.Deadline.percent_per_day = 10", "Spell it c.Deadlines"),
         ("c.Deadlines.percent_per_day = 110", "wrong setting"),
+        ("c.Deadlines.percent_per_day = {'lab01': 110}", "wrong setting"),
+        ("c.Deadlines.percent_per_day = {'lab09': 10}", "percent_per_day.*not an assignment"),
         ("c.Deadlines.grace_minutes = 'ten'", "wrong setting"),
         ("c.Deadlines.extensions = {'lab01': {}}", "decisions.csv.*lab01,4821,extension,"),
         ("c.Deadlines.handed_in = {'lab01': {}}", "decisions.csv.*lab01,4821,handed in,"),

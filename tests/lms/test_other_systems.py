@@ -19,7 +19,10 @@ from downloads import (
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import read_submission
+from lsq_grader.gradebook.deadlines import LatePolicy
+from lsq_grader.gradebook.standings import standings
 from lsq_grader.lms.detect import read_roster
+from lsq_grader.lms.groups import read_groups
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
 
@@ -40,13 +43,17 @@ def hand_in(tmp_path, course):
     return hand_in
 
 
-@pytest.mark.parametrize("joint", ["/", " - "])
+@pytest.mark.parametrize("joint", ["/", " - ", "_"])
 @pytest.mark.parametrize(
     ("name", "time"),
     [
         ("Simulated Één", "Jan 22, 2027 105 PM"),
         ("Één, Simulated", "Jan 22, 2027 0105 PM"),
         ("sim1 - Simulated Één", "22 January 2027 1305"),
+        ("00701_Één_Simulated", "Jan 22, 2027 105 PM"),
+        ("Simulated Één", "22 januari, 2027 1305"),
+        ("Simulated Één", "22 janv. 2027 13 h 05"),
+        ("Simulated Één", "22 de enero de 2027 105 p. m."),
     ],
 )
 def test_brightspace_names_give_the_student_and_the_time(course, hand_in, joint, name, time):
@@ -60,6 +67,76 @@ def test_brightspace_names_give_the_student_and_the_time(course, hand_in, joint,
     submission = read_submission(course, LAB, "sim1")
     assert submission.files["my - lab.ipynb"] == b"1"
     assert submission.timestamp == datetime(2027, 1, 22, 13, 5)
+
+
+def test_brightspace_may_join_all_parts_with_underscores(course, hand_in):
+    name = "1234-5678 - A00111111_Één_Simulated_Oct 4, 2026 941 AM_hw_1.ipynb"
+    hand_in({name: "1"}, BRIGHTSPACE.replace("#00701", "#A00111111"))
+    submission = read_submission(course, LAB, "sim1")
+    assert "hw_1.ipynb" in submission.files
+    assert submission.timestamp == datetime(2026, 10, 4, 9, 41)
+
+
+@pytest.mark.parametrize(
+    ("name", "roster", "student"),
+    [
+        ("1-9 - Simulated 02 - 4 października 2026 0941/a.ipynb", BRIGHTSPACE, "sim2"),
+        ("1-9 - Simulated 02 - 04-10-2026 0941/a.ipynb", PLAIN, "00702"),
+        ("Simulated 02, late/a.ipynb", BRIGHTSPACE, "sim2"),
+        ("Lab 1_sim3_poging_2027-01-22-13-05-07_a.ipynb", BLACKBOARD, "00703"),
+    ],
+    ids=["Polish", "digits", "by hand", "Dutch Blackboard"],
+)
+def test_work_with_no_readable_time_waits_where_a_penalty_applies(
+    course, hand_in, name, roster, student
+):
+    assert hand_in({name: "1"}, roster).collected == [student]
+    due = "c.Deadlines.due = {'lab01': '2026-01-01 17:00Z'}"
+    assert not LatePolicy(empty_course(course.root, due), LAB).lateness(student, None).unknown
+    penalised = empty_course(course.root, due, "c.Deadlines.percent_per_day = 10")
+    assert f"{student},handed in" in LatePolicy(penalised, LAB).lateness(student, None).question
+
+
+def test_work_that_is_sent_again_by_hand_keeps_its_time(course, hand_in):
+    hand_in({"1-9 - Simulated 02 - Jan 2, 2027 900 AM/a.ipynb": "damaged"}, BRIGHTSPACE)
+    hand_in({"sim2/a.ipynb": "whole"}, None)
+    assert read_submission(course, LAB, "sim2").timestamp == datetime(2027, 1, 2, 9)
+
+
+def test_a_blackboard_attempt_with_only_text_is_not_missing(course, hand_in):
+    files = {
+        f"Lab 1_sim1_{ATTEMPT}.txt": "Submission Field:\nMy notebook is at this link.",
+        "Lab 1_sim3_attempt_2027-01-21-09-00-00_a.ipynb": "3",
+        f"Lab 1_sim3_{ATTEMPT}.txt": "Submission Field:\nPlease see my email.",
+    }
+    report = hand_in(files, BLACKBOARD)
+    assert standings(course, LAB)["00701"].status == "needs attention"
+    assert b"this link" in read_submission(course, LAB, "00701").files["receipt.txt"]
+    assert read_submission(course, LAB, "00703").timestamp == datetime(2027, 1, 21, 9)
+    assert "an attempt with no file" in report.unmatched[0][1]
+
+
+def test_namesakes_with_an_unmatched_file_get_no_zero(course, hand_in):
+    senders = ["1-9 - Simulated Één", "2-9 - Simulated 02"]
+    files = {f"{each} - Jan 22, 2027 900 AM/a.ipynb": "x" for each in senders}
+    hand_in(files, BRIGHTSPACE.replace(",03,", ",02,"))
+    assert all("could be theirs" in standings(course, LAB)[id_].cause for id_ in ("sim2", "sim3"))
+
+
+@pytest.mark.parametrize("folder", ["{}", "1-9 - {} - Jan 22, 2027 900 AM"])
+def test_a_misguessed_name_costs_no_grade(course, hand_in, tmp_path, misguessing, folder):
+    roster = "id,name\ns1,Niccolò Simulated\ns2,Other Simulated\ns3,Absent Simulated\n"
+    other = {folder.format("Other Simulated") + "/a.ipynb": "2"}
+    assert "was read as" in " ".join(hand_in(other, roster.encode("cp1252")).notes)
+    listed = read_roster(tmp_path / "roster.csv")
+    assert listed.students[0].first_name != "Niccolò"
+
+    hand_in(other | {folder.format("Niccolò Simulated") + "/a.ipynb": "1"}, None)
+    everybody = standings(course, LAB)
+    assert "CSV UTF-8" in everybody["s1"].cause and everybody["s3"].status == "missing"
+    groups = write(tmp_path / "groups.csv", "name,group\nNiccolò Simulated,A\ns2,A\n")
+    with pytest.raises(CourseError, match="wrong guess"):
+        read_groups(groups, listed)
 
 
 def test_the_latest_notebook_counts_and_a_later_data_file_does_not_cost_it(course, hand_in):
@@ -140,3 +217,9 @@ def test_each_gets_its_own_heading_and_keys_back(tmp_path):
         '"Één","Simulated","sim1","00701","15"',
     ]
     assert report.excused == ["00702"]
+
+
+def test_a_partner_gets_no_zero_because_the_groups_were_not_given(course, hand_in):
+    hand_in({"s1.ipynb": "1"}, "id,group\ns1,A\ns2,A\ns3,B\n")
+    everybody = standings(course, LAB)
+    assert "--groups" in everybody["s2"].cause and everybody["s3"].status == "missing"

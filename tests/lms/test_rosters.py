@@ -216,6 +216,10 @@ def test_a_moodle_scale_is_refused(read):
         "2/13/2027 5:00 PM",
         "13/02/2027 17:00",
         "Feb 13, 2027 at 5pm",
+        "Samstag, 13. Februar 2027, 17:00",
+        "13 februari 2027 17:00",
+        "13 févr. 2027 17:00",
+        "13 de febrero de 2027 17:00",
         "Saturday, 13 February 2027, 5:00\u202fPM",
     ],
 )
@@ -226,3 +230,19 @@ def test_spellings_of_a_time(text):
 def test_spellings_of_points():
     texts = ["17.50", "17,5", "1,000.00", "1.000,00", "1,000,000", "26.000", "EX", ""]
     assert list(map(read_points, texts)) == [17.5, 17.5, 1000, 1000, 1e6, 26, None, None]
+
+
+@pytest.mark.parametrize(
+    ("written", "maximum"), [("1,000", 1000), ("1,250.5", 1250.5), ("17,5", 17.5), ("1.125", 1.125)]
+)
+def test_a_maximum_in_a_heading_may_have_thousands(read, written, maximum):
+    blackboard = BLACKBOARD.replace("Pts: 20", f"Pts: {written}".replace(",", "~"))
+    brightspace = BRIGHTSPACE.replace("Points:20", f"Points:{written}".replace(",", "~"))
+    for text in (blackboard, brightspace):
+        roster = read(resaved(text, lambda cell: cell.replace("~", ",")))
+        assert roster.grade_column(LAB, None).maximum == maximum
+
+
+def test_a_maximum_that_could_be_either_is_refused(read):
+    with pytest.raises(CourseError, match="1.000 could be decimals or thousands"):
+        read(BLACKBOARD.replace("Pts: 20", "Pts: 1.000")).grade_column(LAB, None)

@@ -111,12 +111,12 @@ def test_the_excused_stay_excused_and_the_unlisted_are_held_back(upload):
 
 
 def test_late_work_is_held_back_until_its_time_is_known(course, upload):
-    configure(course.root, f"c.Deadlines.due = {{'{LAB}': '2027-01-22 17:00Z'}}")
+    configure(course.root, f"c.Deadlines.due = {{'{LAB}': '2021-01-22 17:00Z'}}")
     configure(course.root, "c.Deadlines.percent_per_day = 25")
     report, _, _ = upload()
     assert report.exported == {"1": 7.5} and "handed in" in report.held_back["2"]
 
-    decide(course, f"{LAB},2,handed in,2027-01-22 18:00Z")
+    decide(course, f"{LAB},2,handed in,2021-01-22 18:00Z")
     report, _, feedback = upload()
     assert report.exported["2"] == 6
     assert b"25% off" in unzipped(feedback[ZIP])["feedback.ipynb"]
@@ -246,3 +246,26 @@ def test_canvas_gets_no_notebook_under_the_name_of_a_pdf(course, upload, tmp_pat
     mark(course, "5", "why", 2)
     report, _, files = upload()
     assert report.without_feedback == ["5"] and sorted(files) == [NOTEBOOK, ZIP]
+
+
+def test_full_marks_are_never_rounded_down(tmp_path):
+    course, cells = classroom.make_course(tmp_path / "course"), classroom.ordinary_assignment()[:-2]
+    for name, points in {"test_double": 1, "test_mean": 0.125}.items():
+        next(each for each in cells if each.id == name).metadata.nbgrader.points = points
+    cells[-1].source = "assert mean == 4"
+    classroom.write_source(course.root, "eighths", cells)
+    submit(course, "sim1", classroom.solved(course, "eighths"), "eighths")
+    standing = classroom.grade(course, "eighths").standings["sim1"]
+    assert standing.score == standing.result.points == 1.125
+    assert "<strong>1.125</strong> / 1.125" in classroom.feedback(course, "sim1", "eighths")
+
+    def exported(roster=None):
+        path = roster and write(tmp_path / "roster.csv", roster)
+        return export(course, "eighths", path, tmp_path / "upload").grades_file.read_text("utf-8")
+
+    assert "graded,1.125,1.125,1.125,0,1,0.125" in exported()
+    canvas = "Student,ID,SIS Login ID,Section,Eighths (7)\nPoints Possible,,,,%s\nOne,1,sim1,A,\n"
+    for maximum in ("1.13", "100", "0.0625"):
+        assert exported(canvas % maximum).endswith(f",{maximum}\n")
+    standing.late_fraction = 1.0
+    assert standing.score == 0

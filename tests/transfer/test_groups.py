@@ -31,8 +31,8 @@ PAIR = "email,group\nsim1@example.edu,Team 7\nsim2@example.edu,team  7\nsim3@exa
 WORKSHEET = """\
 Identifier,Full name,Email address,Group,Grade,Maximum grade,Last modified (submission),\
 Last modified (grade)
-Participant 11,Simulated Één,sim1@example.edu,Team_7: A,,8,2027-01-22 18:00,-
-Participant 13,Simulated 02,sim2@example.edu,Team_7: A,,8,2027-01-22 18:00,-
+Participant 11,Simulated Één,sim1@example.edu,Team_7: A,,8,2021-01-22 18:00,-
+Participant 13,Simulated 02,sim2@example.edu,Team_7: A,,8,2021-01-22 18:00,-
 Participant 12,Simulated 03,sim3@example.edu,Default group,,8,-,-
 """
 ANONYMOUS = """\
@@ -168,14 +168,14 @@ def pair(marked_pair, tmp_path):
 
 
 def with_extension(course, student, handed_in=""):
-    times = [f"{TINY},{handed_in},handed in,2027-01-22 18:00"] if handed_in else []
-    decide(course, f"{TINY},{student},extension,2027-01-29 17:00", *times)
+    times = [f"{TINY},{handed_in},handed in,2021-01-22 18:00"] if handed_in else []
+    decide(course, f"{TINY},{student},extension,2021-01-29 17:00", *times)
     return configure(
         course.root,
         f"""
 c.Deadlines.timezone = "UTC"
 c.Deadlines.percent_per_day = 25
-c.Deadlines.due = {{"{TINY}": "2027-01-22 17:00"}}
+c.Deadlines.due = {{"{TINY}": "2021-01-22 17:00"}}
 """,
     )
 
@@ -197,7 +197,7 @@ def test_each_member_has_the_marks_and_their_own_penalty(pair):
 
 def test_an_extension_in_formgrader_is_only_the_holders(pair):
     with Gradebook(pair.directory.db_url) as gradebook:
-        gradebook.find_assignment(TINY).duedate = datetime(2027, 1, 22)
+        gradebook.find_assignment(TINY).duedate = datetime(2021, 1, 22)
         gradebook.find_submission(TINY, "4821").extension = timedelta(days=2)
         gradebook.db.commit()
     assert [standings(pair, TINY)[each].due.day for each in ("4821", "4822")] == [24, 22]
@@ -235,7 +235,7 @@ def test_different_grades_wait_until_canvas_grades_members_individually(pair, ma
     assert report.exported == {"4821": 8, "4822": 6} and not report.needs_instructor
     (shared,) = feedback.values()
     assert b"<strong>8</strong> / 8" in shared and b"A simulated comment." in shared
-    assert b"25%" not in shared and b"2027-01" not in shared
+    assert b"25%" not in shared and b"2021-01" not in shared
     assert "25% off" in classroom.feedback(course, "4822")
     assert "25% off" not in classroom.feedback(course, "4821")
 
@@ -258,7 +258,7 @@ def test_moodle_gets_a_row_for_each_member_and_the_groups_folder(tmp_path, marke
     ((name, page),) = feedback.items()
     assert name == f"Team 7 A_312_assignsubmission_file_/{TINY}.html"
     assert "Simulated 02 and Simulated Één".encode() in page
-    assert b"25%" not in page and b"2027-01" not in page
+    assert b"25%" not in page and b"2021-01" not in page
 
     # An older Moodle would hand this folder to participant 12, who is not in the group.
     hand_in(12)

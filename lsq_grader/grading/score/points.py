@@ -11,6 +11,7 @@ from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Failure, FailureKind, Note, NoteKind
 from lsq_grader.core.results import CaseResult, Score
 from lsq_grader.core.text import printable
+from lsq_grader.core.values import share_of
 from lsq_grader.grading.score.credit import share_earned
 from lsq_kit.calling import Outcome
 from lsq_kit.compare import Example, Fault, find_problem, leaves
@@ -40,7 +41,7 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
         score.notes += [Note(kind=NoteKind.CONSTANT)] if any(passed) else []
     else:
         share, rule = share_earned(exercise, outcomes, passed)
-        score.points = round(exercise.points * share, 2)
+        score.points = share_of(exercise.points, share)
         score.notes += [Note(kind=rule)] if rule else []
 
     recognisable = outcomes[: len(exercise.checks.examples)]

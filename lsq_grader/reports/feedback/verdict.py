@@ -6,7 +6,7 @@ from lsq_grader.core.wording import referral_text
 
 
 def tone(mark: Mark) -> str:
-    if mark.points is None or not (mark.score.attempted or mark.by_marker):
+    if mark.points is None or not (mark.score.attempted or mark.by_marker or mark.replaced):
         return "quiet"
     return "full" if _is_full(mark) else "short"
 
@@ -15,6 +15,8 @@ def headline(mark: Mark) -> str:
     cases, failed = mark.score.cases, mark.score.failures
     if mark.waived:
         return "Waived"
+    if mark.replaced:
+        return "Set by the instructor"
     if mark.points is None:
         return "Waiting for the marker"
     if mark.by_marker:
@@ -34,7 +36,7 @@ def notes(mark: Mark) -> list[str]:
     score, award = mark.score, mark.award
     if award and score.referral:
         return [f"A person marked this, because {referral_text(score.referral)}."]
-    said = [score.note] if score.note else []
+    said = [score.note] if score.note and not mark.replaced else []
     if award and score.automatic and score.points not in (None, award.points):
         said.append(f"The marker gave {award.points:g}, and the grader {score.points:g}.")
     return said

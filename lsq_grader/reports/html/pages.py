@@ -4,6 +4,7 @@ from typing import Any
 
 import jinja2
 
+from lsq_grader.core.values import write_points
 from lsq_grader.reports.feedback.verdict import failures, headline, notes, tone
 from lsq_grader.reports.html.images import output_image
 from lsq_grader.reports.html.markup import CODE_CSS, comment_html, line_html, message_html
@@ -16,7 +17,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters["points"] = lambda points: f"{round(points, 2):g}"
+TEMPLATES.filters["points"] = write_points
 TEMPLATES.filters.update(
     comment=comment_html, line=line_html, message=message_html, image=output_image
 )

@@ -30,6 +30,7 @@ ANONYMOUS = (
 class LastExport(BaseModel):
     scores: dict[str, float | None] = {}  # in the assignment's own points; None for an excusal
     held_back: set[str] = set()
+    feedback_waited: bool = False
     excused_in_lms: set[str] = set()  # by the newest roster, which may be newer than the export
     column: str | None = None  # the heading that they are excused under
 

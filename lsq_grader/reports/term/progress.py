@@ -118,6 +118,8 @@ def _next_commands(
         if step := next(filter(steps.get, _ADVICE), None):
             under_way = True
             yield _ADVICE[step].format(lab=names[state.name], count=steps[step])
+        elif state.last_export.feedback_waited:
+            yield f"lsq export {names[state.name]} --output upload  (feedback, once nobody is due)"
     if not under_way and not to_collect:
         with_due_time = sorted((each.due, each.name) for each in waiting if each.due)
         soonest = [

@@ -13,7 +13,7 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.standing import Status
 from lsq_grader.core.tables import as_text, write_table
-from lsq_grader.core.values import write_points
+from lsq_grader.core.values import share_of, write_points
 from lsq_grader.gradebook.people import Person, is_lasting
 from lsq_grader.reports.term.overview import AssignmentState, Overview
 from lsq_grader.settings import CONFIG_FILE
@@ -88,7 +88,7 @@ def _row(
     cells = (entries.get(each.name, "") for each in overview.assignments)
     question = overview.questions.get(person, "")
     has_total = total_weight and not question
-    totals = [points, out_of, 100 * weighted / total_weight] if has_total else ["", "", ""]
+    totals = [points, out_of, share_of(100.0, weighted / total_weight)] if has_total else [""] * 3
     notes = [f"{remark}: {' '.join(labs)}" for remark, labs in labs_by_remark.items()]
     notes += (f"also listed as {other}" for other in others)
     return [*identity, *map(_cell, [*cells, *totals]), as_text(question or "; ".join(notes))]

@@ -24,7 +24,7 @@ class Source:
 
     system: str
     sorted_by_hand: bool
-    roster_has_times: bool
+    expects_times: bool  # False where the instructor records late work by hand
     zone: tzinfo | None
 
 
@@ -68,7 +68,8 @@ def next_attempt(
             _stand_in(attempt, before)
 
     time = delivery.roster_time or delivery.download_time
-    if before and roster_is_ahead(source, delivery, before, change):
+    stands_in = attempt.stands_in_for and not time
+    if before and (stands_in or roster_is_ahead(source, delivery, before, change)):
         time = before.time
     if before and _roster_is_behind(delivery.roster_time, before, change):
         attempt.outdated_time, attempt.why_no_time = time, NoTime.ROSTER_OUTDATED
@@ -76,7 +77,7 @@ def next_attempt(
         attempt.time, attempt.timestamp = time, to_utc(time, source.zone)
     elif attempt.marked_late:
         attempt.why_no_time = NoTime.MARKED_LATE
-    elif source.roster_has_times:
+    elif source.expects_times and not attempt.marked_on_time:
         attempt.why_no_time = NoTime.NOT_IN_ROSTER
     return attempt
 

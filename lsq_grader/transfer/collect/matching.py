@@ -23,6 +23,8 @@ class Matches:
     files: dict[str, Claimed] = field(default_factory=dict)
     """By the roster's id."""
     unmatched: list[tuple[str, str]] = field(default_factory=list)
+    may_own: dict[str, str] = field(default_factory=dict)
+    """Students whose work an unmatched file could be, and why."""
     ignored: list[str] = field(default_factory=list)
     superseded: list[str] = field(default_factory=list)
 
@@ -53,9 +55,14 @@ def match_files(
         if len({claim.account for _, claim in claimed}) > 1:
             why = f"several accounts in the download fit {student}"
             matches.unmatched += [(str(entry.path), why) for entry, _ in claimed]
+            matches.may_own[student] = why
         else:
             matches.files[student], earlier = _split_off_earlier_attempts(claimed)
             matches.superseded += [str(entry.path) for entry, _ in earlier]
+    if matches.unmatched and roster and roster.table.guessed_encoding:
+        accented = (each.id for each in roster.students if not (each.id + each.name).isascii())
+        why = "a file is unmatched, and their name may be misread: save the roster as CSV UTF-8"
+        matches.may_own |= dict.fromkeys(accented, why)
     if matches.files:
         return matches
     if not matches.unmatched:
@@ -115,6 +122,7 @@ def _claim_all(
         except Unmatched as reason:
             why = refusal_text(Refusal(entry.problem)) if entry.problem else str(reason)
             matches.unmatched.append((str(entry.path), why))
+            matches.may_own |= dict.fromkeys(reason.candidates, f"{entry.path} could be theirs")
         else:
             claimed[claim.student].append((entry, claim))
     return claimed

@@ -48,7 +48,10 @@ class Changes:
         write_atomically(self._partial / LEDGER_FILE, ledger.model_dump_json(indent=1))
         if roster:
             rows = [roster.header, *(row.cells for row in roster.rows)]
-            write_atomically(self._partial / ROSTER_FILE, write_table(rows, roster.separator))
+            text = write_table(rows, roster.separator)
+            # As UTF-8, a guess would pass for certain the next time.
+            content = roster.path.read_bytes() if roster.guessed_encoding else text
+            write_atomically(self._partial / ROSTER_FILE, content)
         self._partial.rename(incoming(self._course, self._lab))
         finish_changes(self._course, self._lab)
 

@@ -1,7 +1,7 @@
 """Collecting a whole download: the order of the steps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,8 @@ from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
 from lsq_grader.gradebook.ledger import ClassList, Ledger, Owners, kept_roster
 from lsq_grader.gradebook.recording import add_students
 from lsq_grader.lms.detect import read_roster
-from lsq_grader.lms.groups import GroupList, read_groups
+from lsq_grader.lms.groups import GroupList, likely_partners, read_groups
+from lsq_grader.lms.plain import PLAIN
 from lsq_grader.lms.roster import Roster
 from lsq_grader.transfer.collect.archive import open_download
 from lsq_grader.transfer.collect.attempts import Source
@@ -59,14 +60,26 @@ def collect(
         else:
             ledger.groups = {id_: its for id_, its in before.groups.items() if id_ not in repeating}
         ledger.groups = _current_groups(ledger.groups, listed, matches, ids)
+        if listed and (extensions := listed.extensions()) is not None:
+            ledger.extensions = {} if roster else ledger.extensions
+            ledger.extend({ids[student]: time for student, time in extensions.items()})
         report.questions += move_work(before, ClassList(course, lab, ledger))
 
         system = matches.system
-        source = Source(system.title, system.download.sorted_by_hand, times is not None, zone)
+        by_hand, is_plain = (
+            system.download.sorted_by_hand,
+            not listed or listed.title == PLAIN.title,
+        )
+        source = Source(
+            system.title, by_hand, times is not None or not (by_hand and is_plain), zone
+        )
         filing = Filing(source, ClassList(course, lab, ledger), Changes(course, lab), report)
         _file_all(filing, matches, ids, times or {})
         settle_what_stayed(before, filing)
         set_aside_earlier_work(filing, repeating)
+        if listed and not groups and not ledger.groups:
+            matches.may_own |= likely_partners(listed, matches.files)
+        ledger.unplaced |= _unplaced(matches, ids, times or {})
         filing.changes.commit(ledger, listed.table if listed else None)
         if roster and listed:
             note_excused(course, lab, people, listed)
@@ -148,6 +161,13 @@ def _file_all(
             for sender, id_ in senders.items()
         }
         filing.file_group(team, deliveries)
+
+
+def _unplaced(matches: Matches, ids: Mapping[str, str], times: Collection[str]) -> dict[str, str]:
+    evidence = dict.fromkeys(times, "the roster says that they handed in") | matches.may_own
+    return {
+        ids[id_]: why for id_, why in evidence.items() if id_ in ids and id_ not in matches.files
+    }
 
 
 def check_outside_submitted(course: Course, lab: str, download: Path) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import Student
-from lsq_grader.core.values import is_later
+from lsq_grader.core.values import is_later, share_of, total
 from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.roster import GradeColumn, Roster
@@ -74,7 +74,7 @@ def decide_grades(
 
 def _scale(max_score: float, to: Destination, report: ExportReport) -> float:
     maximum = to.column.maximum
-    if not maximum or not max_score or round(maximum, 2) == round(max_score, 2):
+    if not maximum or not max_score or total([maximum]) == max_score:
         return 1.0
     report.notes.append(
         f"Scores are scaled from {max_score:g} points to the {maximum:g} that the "
@@ -91,7 +91,9 @@ def _score_or_hold_back(
     elif grade.student.id in column.locked:
         grade.cause = column.locked[grade.student.id]
     else:
-        grade.score = round(standing.score * scale, 2)
+        grade.score = standing.score
+        if scale != 1:
+            grade.score = share_of(column.maximum or 0, standing.score / standing.max_score)
 
 
 def _hold_back_groups(grades: list[ExportedGrade], to: Destination) -> None:

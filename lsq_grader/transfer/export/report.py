@@ -27,6 +27,8 @@ class ExportReport:
     missing: list[str] = field(default_factory=list)
     without_feedback: list[str] = field(default_factory=list)
     """Exported, but with no file in the download that the system could attach feedback to."""
+    feedback_waits: str = ""
+    """Why there is no feedback yet, if there is none."""
     overwritten: dict[str, float] = field(default_factory=dict)
     """Different grades in the roster, which the upload will replace."""
     waivers: list[str] = field(default_factory=list)
@@ -37,7 +39,7 @@ class ExportReport:
 
     @property
     def needs_instructor(self) -> bool:
-        return bool(self.held_back or self.without_feedback)
+        return bool(self.held_back or self.without_feedback or self.feedback_waits)
 
 
 def print_report(report: ExportReport, console: Console) -> None:
@@ -72,6 +74,11 @@ def print_report(report: ExportReport, console: Console) -> None:
     print_list(console, f"Grades in {report.system} that the upload replaces", changes)
     print_list(console, "Extra credit", report.extra_credit)
     print_list(console, "Entered in Formgrader, and worth a look", report.likely_slips, "yellow")
-    say(console, f"Wrote {report.grades_file} and {report.feedback_file}.")
+    if report.feedback_waits:
+        say(console, f"Wrote {report.grades_file}, with no comments, and no feedback.zip.")
+        advice = "It gives answers away, so export again then, or add --feedback-now."
+        say(console, f"{report.feedback_waits} {advice}", "bold yellow")
+    else:
+        say(console, f"Wrote {report.grades_file} and {report.feedback_file}.")
     for note in report.notes:
         say(console, note)

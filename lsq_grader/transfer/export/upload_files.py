@@ -9,8 +9,10 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import replacing, write_atomically
 from lsq_grader.core.standing import Standing, Status
-from lsq_grader.gradebook.deadlines import Deadlines
-from lsq_grader.gradebook.ledger import ClassList, kept_roster
+from lsq_grader.core.tables import SAVE_AS_CSV
+from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
+from lsq_grader.gradebook.decisions import read_decisions
+from lsq_grader.gradebook.ledger import LEDGER_FILE, ClassList, collected_folder, kept_roster
 from lsq_grader.lms.detect import read_roster, system_called
 from lsq_grader.lms.plain import results_table
 from lsq_grader.lms.roster import GradeColumn
@@ -30,7 +32,13 @@ from lsq_grader.transfer.rosters import enrol, note_excused
 
 
 def export(
-    course: Course, lab: str, roster: Path | None, output: Path, column: str | None = None
+    course: Course,
+    lab: str,
+    roster: Path | None,
+    output: Path,
+    column: str | None = None,
+    *,
+    feedback_now: bool = False,
 ) -> ExportReport:
     """`column` is the assignment's title or number in the LMS, where its name leaves doubt."""
     grades_file, feedback_file = output / "grades.csv", output / "feedback.zip"
@@ -46,10 +54,18 @@ def export(
     how_to_excuse = to.system.upload.how_to_excuse if to.roster else "Excused, with no grade"
     report = ExportReport(lab, to.system.title, grades_file, feedback_file, how_to_excuse)
     report.notes += refreshed.rubric_changes
+    for guess in {each.guessed_encoding for each in read_decisions(course)} - {""}:
+        report.notes.append(f"The decisions were read as {guess}, a guess. {SAVE_AS_CSV}")
     report.extra_credit = extra_credit(everybody.values())
     report.likely_slips = likely_slips(course, lab, everybody.values())
     newer = changed_since_download(class_list, to.roster) if to.roster else set()
     grades = decide_grades(everybody, to, class_list, newer, report)
+    if not feedback_now:
+        report.feedback_waits = LatePolicy(course, lab).why_feedback_waits(
+            everybody, report.excused
+        )
+    for grade in grades:
+        grade.with_feedback = not report.feedback_waits
     if to.roster:
         upload = to.system.upload
         table = upload.grades_file(to.roster, to.column, grades, Deadlines.of(course).zone)
@@ -58,15 +74,19 @@ def export(
         table = results_table(grades)
         report.notes.append("For grades to import into an LMS, give its class list as --roster.")
     try:
-        report.without_feedback = write_feedback_zip(
-            course, lab, to, grades, report.names, feedback_file
-        )
+        if report.feedback_waits:
+            feedback_file.unlink(missing_ok=True)  # or an earlier one would be uploaded
+        else:
+            report.without_feedback = write_feedback_zip(
+                course, lab, to, grades, report.names, feedback_file
+            )
         write_atomically(grades_file, table)
     except OSError as error:
         raise CourseError(f"Nothing can be written to {output}: {error}.") from None
     last = LastExport.load(course, lab)
     last.scores = {id_: everybody[id_].score for id_ in [*report.exported, *report.to_excuse]}
     last.held_back = set(report.held_back)
+    last.feedback_waited = bool(report.feedback_waits)
     last.save(course, lab)
     return report
 
@@ -81,6 +101,12 @@ def _destination(class_list: ClassList, given: Path | None, title: str | None) -
     column = roster.grade_column(lab, title)
     check_is_for_download(class_list, roster)
     people = enrol(course, lab, roster.students, roster)
+    if extensions := roster.extensions():
+        known = ClassList(course, lab)
+        known.ledger.extend({known.id_of(student): time for student, time in extensions.items()})
+        write_atomically(
+            collected_folder(course, lab) / LEDGER_FILE, known.ledger.model_dump_json(indent=1)
+        )
     if given or column.title != LastExport.load(course, lab).column:
         note_excused(course, lab, people, roster, column)
     excused = {people.of(lab, id_) for id_ in LastExport.load(course, lab).excused_in_lms}

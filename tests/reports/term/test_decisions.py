@@ -11,6 +11,7 @@ from reports.term.conftest import DECISIONS, THIRD
 from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.standings import standings
+from lsq_grader.reports.feedback.publish import feedback_page
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
 
@@ -59,6 +60,62 @@ def test_a_grade_needs_no_work_and_a_changed_reason_reaches_the_page(term):
     assert b"Reason: Agreed" in exported(term, LAB)[2][f"pair2/{LAB}.html"]
 
 
+def with_rows(term, *rows):
+    write(term.root / "decisions.csv", DECISIONS + "".join(f"{row}\n" for row in rows))
+
+
+def test_set_points_keep_the_late_penalty_and_show_in_the_feedback(term):
+    with_rows(term, "lab,late,points,centre: 1,A regrade", 'lab,late,points,"Why:0,5",Read again')
+    report, rows, pages = exported(term, LAB)
+    assert report.exported["late"] == 4.4  # 8 - 1 - 1.5, less 20%
+    assert next(row for row in rows if row["id"] == "late")["centre-check"] == "1"
+    page = pages[f"late/{LAB}.html"].decode()
+    assert "set centre to 1 of 2. Reason: A regrade." in page and "Set by the instructor" in page
+
+    with_rows(term, "lab,late,points,centre: 1,One", "lab,late,points,centre: 0,Another")
+    with pytest.raises(CourseError, match="line 10: another row gives late 1 for centre"):
+        standings(term, LAB)
+    with_rows(term, "lab,late,points,spread: 1,Before it was waived")
+    assert standings(term, LAB)["late"].raw_score == 8
+
+
+def test_set_points_are_one_members_alone(term):
+    with_rows(term, "lab,pair1,points,centre: 0,Did no part of it")
+    everybody = standings(term, LAB)
+    assert (everybody["pair1"].raw_score, everybody["pair2"].raw_score) == (5, 7)
+    shared = feedback_page(term, LAB, everybody["pair1"].for_group("The pair"), LAB)
+    assert "<strong>7</strong>" in shared and "instructor" not in shared
+
+
+def test_set_points_stand_in_for_a_mark_but_not_for_work(term):
+    with_rows(term, "third,author,points,explain: 1,Heard", "third,late,points,explain: 1,Heard")
+    everybody = standings(term, THIRD)
+    assert (everybody["author"].status, everybody["author"].score) == ("graded", 6)
+    assert "line 10 sets points, but there is no work" in everybody["late"].cause
+
+
+def test_set_points_do_not_pass_to_a_new_answer(term):
+    def resubmit(**answers):
+        submit(term, "author", solved(term, **answers), LAB, "author.ipynb")
+        return grade(term, LAB).standings["author"]
+
+    with_rows(term, "lab,author,points,centre: 1,A regrade")
+    assert resubmit(total=None).marks[LAB]["centre-check"].points == 1
+    changed = resubmit(centre="def centre(x):\n    return x - sum(x) / len(x)")
+    assert changed.score is None and "line 9 sets points for an answer that" in changed.cause
+    with_rows(term, "lab,author,points,centre: 1,Still so")
+    assert standings(term, LAB)["author"].score == 7
+
+
+@pytest.mark.parametrize(("student", "waits"), [("late", True), ("ill", False), ("dropped", False)])
+def test_feedback_waits_for_somebody_who_can_still_hand_in(term, student, waits):
+    exported(term, ORDINARY)
+    with_rows(term, f"ordinary,{student},extension,2999-01-01T17:00,Sits it later")
+    report = export(term, ORDINARY, None, term.root / "upload")
+    assert report.exported["author"] == 6
+    assert (report.feedback_file.exists(), report.needs_instructor) == (not waits, waits)
+
+
 def test_canvas_gets_the_zero_and_the_excusal(term):
     students = ["author", "copier", "dropped", "ill", "late", "pair1", "pair2"]
     roster = "Student,ID,SIS Login ID,Section,Ordinary (7)\nPoints Possible,,,,12\n"
@@ -94,6 +151,10 @@ def test_nbgraders_export_has_the_decisions(finished_term, tmp_path):
         ("lab,,waive,center,Why", "no exercise 'center'. Choose from: centre"),
         ("lab,late,grade,9,Why", "from 0 to 8"),
         ("lab,late,grade,50%,Why", "from 0 to 8"),
+        ("lab,late,points,2,Why", "names no exercise"),
+        ("lab,late,points,center: 2,Why", "no exercise 'center'"),
+        ("lab,late,points,centre: 2.5,Why", "from 0 to 2"),
+        ("lab,late,points,centre: -1,Why", "from 0 to 2"),
         ("lab,late,extension,2/3/2020 17:00,Why", "day or the month first"),
         ("lab,late,extension,2019-01-25 17:00,Why", "before"),
         ("lab,late,handed in,2020-01-25 17:00,Why", "another row"),
@@ -110,6 +171,7 @@ def test_the_file_as_spreadsheets_save_it(term):
     rows = "Decisions;;;;\r\n\r\nReason;Student;Assignment;Decision;Value\r\n"
     write(term.root / "decisions.csv", f"{rows}Geprüft;LATE;Lab;Grade;4,5\r\n".encode("cp1252"))
     assert standings(term, LAB)["late"].score == 4.5
+    assert "a guess" in " ".join(exported(term, LAB)[0].notes)
 
     workbook = openpyxl.Workbook()
     workbook.active.append(HEADINGS.strip().split(","))
