@@ -58,11 +58,11 @@ def editing_source(course, grade_id):
 
 
 @contextmanager
-def marking_page(course):
+def marking_page(course, **environment):
     """The address of a running `lsq mark`, which is ended as Ctrl-C would end it."""
     command = [SCRIPTS / "lsq", "mark", LAB, "--no-browser", "--port", "0"]
     with subprocess.Popen(
-        command, cwd=course.root, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True
+        command, cwd=course.root, env=ENVIRONMENT | environment, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
             yield re.search(r"http\S+", server.stdout.readline())[0]
@@ -79,8 +79,10 @@ class Marker:
         self.page.on("pageerror", lambda error: self.problems.append(error))
         self.page.on("console", lambda line: "Policy" in line.text and self.problems.append(line))
         self.page.goto(address)
-        self.page.fill("#name", name)
-        self.press("Enter")
+        if self.page.is_visible("#name"):
+            self.page.fill("#name", name)
+            self.page.keyboard.press("Enter")
+        self.wait()
 
     def press(self, *keys):
         for key in keys:

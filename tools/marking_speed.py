@@ -83,7 +83,7 @@ def _copy_of(graded: Graded, handed_in: bytes, digest: str) -> Graded:
         return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
 
     texts = {grade_id(cell): cell["source"] for cell in json.loads(handed_in)["cells"]}
-    result = graded.result.model_copy(update={"content": digest}, deep=True)
+    result = graded.result.model_copy(update={"content": digest, "work": digest}, deep=True)
     notebook = json.loads(graded.files[f"{LAB}.ipynb"])
     for cell in notebook["cells"]:
         if "typed" in cell["metadata"]["lsq"]:

@@ -10,6 +10,7 @@ from lsq_grader.authoring.notebooks import choose_notebooks
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.rubric import MOST_ITEMS, Item, Rubric, points_of
+from lsq_grader.core.values import DECIMALS
 
 HEADING = "**Marking scheme**"
 _LIST = re.compile(
@@ -17,7 +18,7 @@ _LIST = re.compile(
     r"(?P<items>[-*+] .*(?:\n(?:\n*[-*+] |[ \t]+\S).*)*)",
     re.MULTILINE | re.IGNORECASE,
 )
-_ITEM = re.compile(r"(\d+(?:[.,]\d\d?)?) points?: (\S.*)")
+_ITEM = re.compile(r"([-−–+]?\d+(?:[.,]\d+)?) points?: (\S.*)")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Scheme:
     attachments: dict[str, Any] = field(default_factory=dict)
     rubric: Rubric = ()
     problem: str = ""  # why its list is not a rubric
+    is_notes: bool = False  # its list was never meant to be one
     span: tuple[int, int] | None = None  # of the heading and the rubric in `source`
 
     @property
@@ -60,6 +62,14 @@ def read_schemes(course: Course, lab: str) -> Schemes:
     return schemes
 
 
+def broken_rubrics(course: Course, lab: str) -> list[str]:
+    return [
+        f"The marking scheme of {grade_id} is not a rubric. {scheme.problem}"
+        for (_, grade_id), scheme in read_schemes(course, lab).items()
+        if scheme.problem and not scheme.is_notes
+    ]
+
+
 def cell_source(course: Course, lab: str, notebook: str, grade_id: str) -> str:
     for cell in _cells(course.source(lab) / f"{notebook}.ipynb"):
         if cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") == grade_id:
@@ -86,18 +96,22 @@ def parse_scheme(source: str, points: float, attachments: dict[str, Any]) -> Sch
     entries = re.split(r"^[-*+] ", lists[-1]["items"], flags=re.MULTILINE)[1:]
     items = [_ITEM.fullmatch(" ".join(entry.split())) for entry in entries]
     # Students read a rubric. A list of notes, such as "1 point: any two of", is not for them.
-    stated = [(float(m[1].replace(",", ".")), m[2]) for m in items if m and not m[2][0].islower()]
-    if len(stated) < len(items) or any(worth == 0 for worth, _ in stated):
+    stated = [match for match in items if match and not match[2][0].islower()]
+    if len(stated) < len(items):
         problem = "Each item needs its points and a capital letter, as in “1 point: Says why.”"
+        return Scheme(source, attachments, problem=problem, is_notes=len(stated) < len(items) / 2)
+    worths = [float(re.sub("[−–]", "-", match[1]).replace(",", ".")) for match in stated]
+    if min(worths) <= 0:
+        problem = f"An item has {min(worths):g} points. Each must earn some: a marker can deduct."
         return Scheme(source, attachments, problem=problem)
-    rubric = tuple(Item(points=worth, text=text) for worth, text in stated)
+    rubric = tuple(Item(points=worth, text=m[2]) for worth, m in zip(worths, stated, strict=True))
     problem = rubric_problem(rubric, points)
-    return Scheme(source, attachments, () if problem else rubric, problem, lists[-1].span())
+    return Scheme(source, attachments, () if problem else rubric, problem, span=lists[-1].span())
 
 
 def rubric_problem(rubric: Rubric, points: float) -> str:
     if len(rubric) > MOST_ITEMS:
         return f"There are {len(rubric)} items, and the limit is {MOST_ITEMS}."
-    if points_of(rubric) != round(points, 2):
+    if points_of(rubric) != round(points, DECIMALS):
         return f"The items add up to {points_of(rubric):g}, but the question has {points:g} points."
     return ""

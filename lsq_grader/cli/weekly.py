@@ -110,8 +110,6 @@ def mark(
             say(console, f"{path}: {answers} to mark.")
         say(console, "A packet holds students' work and the model answers, so send it privately.")
         say(console, f"Take the marks back with `lsq mark {lab} --import FILE...`.")
-    elif not desk.questions:
-        say(console, f"Nothing in {desk.lab} needs a marker.")
     else:
         serve(desk, port, announce)
         finish(desk, console)

@@ -76,8 +76,9 @@ class NotebookResult(BaseModel):
 
 
 class Result(BaseModel):
-    format: Literal[2] = 2
+    format: Literal[3] = 3
     content: str  # a digest of the submitted files
+    work: str = ""  # of those that the marks are for, without their names and time
     checks: str  # of the assignment
     grader: str  # of the settings and the grader's code
     attention: Attention | None = None  # why there is no score

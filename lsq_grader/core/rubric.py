@@ -1,12 +1,12 @@
 """A written question's rubric, and what becomes of a mark when the rubric changes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pydantic import BaseModel, Field
-from rapidfuzz import fuzz
+
+from lsq_grader.core.values import DECIMALS, total
 
 MOST_ITEMS = 9  # one for each number key
-REWORDED = 75  # how alike two wordings of one item are at least, out of 100
 
 
 class Item(BaseModel, frozen=True):
@@ -15,10 +15,13 @@ class Item(BaseModel, frozen=True):
 
 
 Rubric = tuple[Item, ...]
+# An item is known by its first wording. This leads there from each that a person has vouched for.
+Identities = Mapping[str, str]
+Origins = tuple[int | None, ...]  # each item's position in an earlier rubric, or None if it is new
 
 
 def points_of(items: Iterable[Item]) -> float:
-    return round(sum(item.points for item in items), 2)
+    return total(item.points for item in items)
 
 
 class Award(BaseModel, frozen=True):
@@ -34,42 +37,35 @@ class Award(BaseModel, frozen=True):
         """What the marker gave beyond the ticked items."""
         if not self.rubric:
             return 0.0
-        return round(self.points - points_of(self.rubric[tick] for tick in self.ticks), 2)
+        return round(self.points - points_of(self.rubric[tick] for tick in self.ticks), DECIMALS)
 
-    def under(self, rubric: Rubric, out_of: float) -> "Award | None":
+    def origins(self, rubric: Rubric, identities: Identities) -> Origins:
+        """Where each item of today's rubric was in this one. Likeness and position play no part."""
+        if rubric == self.rubric:
+            return tuple(range(len(rubric)))
+
+        def origin(item: Item) -> int | None:
+            for name in (str, lambda text: identities.get(text, text)):
+                then, now = ([name(each.text) for each in one] for one in (self.rubric, rubric))
+                if then.count(name(item.text)) == now.count(name(item.text)) == 1:
+                    return then.index(name(item.text))
+            return None
+
+        return tuple(map(origin, rubric))
+
+    def ticks_among(self, origins: Origins) -> tuple[int, ...]:
+        return tuple(now for now, before in enumerate(origins) if before in self.ticks)
+
+    def under(self, rubric: Rubric, out_of: float, origins: Origins) -> "Award | None":
         """The same judgement under today's rubric, or None if a person has to look again."""
         if out_of == 0:
             return Award(points=0, out_of=0)
         if not self.rubric or self.rubric == rubric:
             return self if self.out_of == out_of and 0 <= self.points <= out_of else None
-        origins = origins_of(rubric, self.rubric)
-        return self.moved_to(rubric, origins) if rubric and None not in origins else None
-
-    def moved_to(self, rubric: Rubric, origins: list[int | None]) -> "Award | None":
-        """`origins` gives each item's earlier position. None if the points leave the range."""
-        ticks = tuple(now for now, before in enumerate(origins) if before in self.ticks)
-        points = round(points_of(rubric[tick] for tick in ticks) + self.adjustment, 2)
-        if not 0 <= points <= points_of(rubric):
+        # Nobody has been judged on an item that is new.
+        if not rubric or None in origins:
             return None
-        return Award(points=points, out_of=points_of(rubric), rubric=rubric, ticks=ticks)
-
-
-def origins_of(rubric: Rubric, earlier: Rubric) -> list[int | None]:
-    """Each item's position in the earlier rubric, or None for an item that is new."""
-    likeness = {
-        (now, before): fuzz.ratio(item.text, old.text)
-        for now, item in enumerate(rubric)
-        for before, old in enumerate(earlier)
-    }
-    origins: list[int | None] = [None] * len(rubric)
-    for now, before in sorted(likeness, key=lambda pair: -likeness[pair]):
-        is_free = origins[now] is None and before not in origins
-        if is_free and likeness[now, before] >= REWORDED:
-            origins[now] = before
-    # Where an item has gone and another was reworded, the two may have been merged.
-    if len(rubric) < len(earlier):
-        texts = {old.text for old in earlier}
-        return [
-            at if item.text in texts else None for at, item in zip(origins, rubric, strict=True)
-        ]
-    return origins
+        ticks = self.ticks_among(origins)
+        points = round(points_of(rubric[tick] for tick in ticks) + self.adjustment, DECIMALS)
+        award = Award(points=points, out_of=points_of(rubric), rubric=rubric, ticks=ticks)
+        return award if 0 <= points <= award.out_of else None

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel
 
 from lsq_grader.core.reasons import Attention
 from lsq_grader.core.results import Result, Score
-from lsq_grader.core.rubric import Award
+from lsq_grader.core.rubric import Award, Origins
 from lsq_grader.core.values import share_of, total
 from lsq_grader.core.wording import attention_text
 
@@ -55,6 +55,8 @@ class Mark:
     given: GivenMark = GivenMark(id="")
     award: Award | None = None  # the given one, under today's rubric
     extra_credit: float = 0.0  # which `points` includes
+    origins: Origins = ()  # of today's items, in the rubric that the marker saw
+    overwritten: GivenMark | None = None  # the marking page's, if Formgrader has changed its points
     waived: bool = False  # everybody has full points for it
     replaced: "Mark | None" = None  # what counted before the instructor set one student's points
 

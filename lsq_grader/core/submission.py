@@ -35,6 +35,12 @@ class Submission:
         return digest_of(self.problem.cause if self.problem else "", files_digest(self.files))
 
     @property
+    def work(self) -> str:
+        """A digest of what the student made, whenever it arrived and whatever it is called."""
+        made = [content for name, content in self.files.items() if name not in EXCHANGE_FILES]
+        return files_digest({str(at): content for at, content in enumerate(sorted(made))})
+
+    @property
     def timestamp(self) -> datetime | None:
         """When it was handed in, in UTC."""
         try:

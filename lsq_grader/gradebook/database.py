@@ -66,17 +66,20 @@ def read_gradebook(course: Course) -> Iterator[Session]:
         yield empty
 
 
+def rows_of(database: Session, table: sql.Table, **only: str) -> list[sql.Row]:
+    """In the order of their key. Our tables are made when they are first written to."""
+    if not sql.inspect(database.connection()).has_table(table.name):
+        return []
+    query = sql.select(*(column.label(column.key) for column in table.c)).filter_by(**only)
+    return list(database.execute(query.order_by(*table.primary_key)))
+
+
 def read_results(
     database: Session, lab: str, student: str | None = None
 ) -> Iterator[tuple[str, Result]]:
-    # A gradebook that only plain nbgrader has used lacks the table.
-    if not sql.inspect(database.connection()).has_table(RESULTS.name):
-        return
-    query = sql.select(RESULTS.c.student, RESULTS.c.result).where(RESULTS.c.assignment == lab)
-    if student is not None:
-        query = query.where(RESULTS.c.student == student)
-    for name, text in database.execute(query):
-        yield name, result_from_json(text)
+    only = {} if student is None else {"student": student}
+    for row in rows_of(database, RESULTS, assignment=lab, **only):
+        yield row.student, result_from_json(row.result)
 
 
 def _url(course: Course) -> sql.URL:
@@ -145,6 +148,9 @@ def result_from_json(text: str) -> Result:
         fields = json.loads(text)
         if fields.get("format", 1) == 1:
             _upgrade_format_1(fields)
+        if fields["format"] == 2:
+            # With `attention`, its answers were those of earlier files, whose digest is lost.
+            fields |= {"format": 3, "work": "" if "attention" in fields else fields["content"]}
         return Result.model_validate(fields)
     except ValueError:
         raise CourseError(

@@ -18,7 +18,7 @@ from lsq_grader.core.files import digest_of
 from lsq_grader.core.results import Score
 from lsq_grader.core.rubric import Award
 from lsq_grader.core.standing import GivenMark, Mark
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_gradebook
+from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_gradebook, rows_of
 
 HISTORY = sql.Table(
     "lsq_mark",
@@ -38,6 +38,19 @@ HISTORY = sql.Table(
     sql.Index("lsq_mark_by_student", "assignment", "student"),
 )
 
+# The wordings that each rubric item has had. They are kept here, and not in the notebook, which is
+# handed out and whose changes regrade. The latest row for a wording counts.
+WORDINGS = sql.Table(
+    "lsq_wording",
+    sql.MetaData(),
+    sql.Column("number", sql.Integer, primary_key=True),
+    sql.Column("assignment", sql.String(128), nullable=False),
+    sql.Column("notebook", sql.String(128), nullable=False),
+    sql.Column("grade_id", sql.String(128), nullable=False),
+    sql.Column("wording", sql.Text, nullable=False),
+    sql.Column("identity", sql.Text, nullable=False),
+)
+
 Place = tuple[str, str, str]  # student, notebook, grade id
 _PLACE = {
     "student": api.SubmittedAssignment.student_id,
@@ -53,12 +66,8 @@ def begin_writing(database: Session) -> None:
 
 def read_history(database: Session, lab: str, **only: str) -> list[tuple[Place, GivenMark]]:
     """Oldest first. Here and below, `only` narrows the rows down by column."""
-    if not sql.inspect(database.connection()).has_table(HISTORY.name):
-        return []
-    columns = [column.label(column.key) for column in HISTORY.c]
-    query = sql.select(*columns).filter_by(assignment=lab, **only).order_by(HISTORY.c.number)
     history = []
-    for row in database.execute(query):
+    for row in rows_of(database, HISTORY, assignment=lab, **only):
         award = row.award and Award.model_validate_json(row.award)
         given = GivenMark.model_validate(row._asdict() | {"award": award})
         history.append(((row.student, row.notebook, row.grade_id), given))
@@ -71,6 +80,13 @@ def read_comments(database: Session, lab: str, **only: str) -> dict[Place, str]:
     return {(student, notebook, cell): comment for student, notebook, cell, comment in rows}
 
 
+def is_marked(database: Session, lab: str) -> bool:
+    """Whether anybody has given a mark or written a comment."""
+    by_hand = sql.or_(api.Grade.manual_score.is_not(None), api.Grade.extra_credit != 0)
+    marked = _select(api.Grade, lab, {}, api.Grade.id).where(by_hand)
+    return bool(database.scalar(marked.limit(1)) or read_comments(database, lab))
+
+
 def read_marks(
     database: Session, lab: str, schemes: Schemes, comment_id: str = "", **only: str
 ) -> dict[Place, Mark]:
@@ -79,28 +95,56 @@ def read_marks(
     The comment on a test is kept with the answer above it, `comment_id`.
     """
     commented = only | {"grade_id": comment_id} if comment_id else only
-    comments = read_comments(database, lab, **commented)
-    latest = dict(read_history(database, lab, **only))
-    maxima = {
-        cell_id: points
-        for kind in (api.GradeCell, api.TaskCell)
-        for cell_id, points in database.execute(sql.select(kind.id, kind.max_score))
-    }
     grade = (api.Grade.cell_id, api.Grade.auto_score, api.Grade.manual_score)
     query = _select(api.Grade, lab, only, *_PLACE.values(), *grade, api.Grade.extra_credit)
+    with database.begin_nested():  # so that no save falls between two of these readings
+        comments = read_comments(database, lab, **commented)
+        latest = dict(read_history(database, lab, **only))
+        identities = read_identities(database, lab)
+        grades = database.execute(query).all()
+        maxima = {
+            cell_id: points
+            for kind in (api.GradeCell, api.TaskCell)
+            for cell_id, points in database.execute(sql.select(kind.id, kind.max_score))
+        }
     marks = {}
-    for student, notebook, grade_id, cell_id, automatic, manual, extra in database.execute(query):
+    for student, notebook, grade_id, cell_id, automatic, manual, extra in grades:
         place, out_of = (student, notebook, grade_id), maxima[cell_id]
         comment = comments.get((student, notebook, comment_id or grade_id), "")
-        given = _as_it_stands(latest.get(place), manual, out_of, comment)
-        scheme = schemes.get((notebook, grade_id))
-        award = given.award and given.award.under(scheme.rubric if scheme else (), out_of)
-        points = award.points if award else None if given.award else automatic
-        if points is not None:
-            points += extra or 0
-        score = Score(name=grade_id, max_points=out_of, points=automatic)
-        marks[place] = Mark(score, points, given, award, extra or 0.0)
+        ours, score = latest.get(place), Score(name=grade_id, max_points=out_of, points=automatic)
+        given = _as_it_stands(ours, manual, out_of, comment)
+        mark = marks[place] = Mark(score, automatic, given, extra_credit=extra or 0.0)
+        if given.award:
+            rubric = schemes[notebook, grade_id].rubric if (notebook, grade_id) in schemes else ()
+            mark.origins = given.award.origins(rubric, identities[notebook, grade_id])
+            mark.award = given.award.under(rubric, out_of, mark.origins)
+            mark.points = mark.award.points if mark.award else None
+            mark.overwritten = ours if ours and ours.marker and ours.points != manual else None
+        if mark.points is not None:
+            mark.points += mark.extra_credit
     return marks
+
+
+def read_identities(database: Session, lab: str) -> dict[tuple[str, str], dict[str, str]]:
+    """Of the rubrics' items, by notebook and grade id."""
+    identities: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for row in rows_of(database, WORDINGS, assignment=lab):
+        identities[row.notebook, row.grade_id][row.wording] = row.identity
+    return identities
+
+
+def record_wordings(
+    database: Session, lab: str, notebook: str, grade_id: str, earlier: dict[str, str]
+) -> None:
+    """`earlier` leads from an item's wording to the one that it had, or to itself if it is new."""
+    known = read_identities(database, lab)[notebook, grade_id]
+    WORDINGS.create(database.connection(), checkfirst=True)
+    question = {"assignment": lab, "notebook": notebook, "grade_id": grade_id}
+    for wording, was in earlier.items():
+        own, identity = known.get(wording, wording), known.get(was, was)
+        # Marks may already have been given under the new wording, or under a rewording of that.
+        for each in {wording, own, *(text for text in known if known[text] == own)}:
+            database.execute(WORDINGS.insert(), question | {"wording": each, "identity": identity})
 
 
 def _as_it_stands(
@@ -117,11 +161,13 @@ def _as_it_stands(
 
 
 def write_mark(
-    database: Session, lab: str, place: Place, given: GivenMark, comment_id: str = ""
+    database: Session, lab: str, place: Place, given: GivenMark, comment_id: str = "", **grade: Any
 ) -> None:
+    """`grade` holds other columns of nbgrader's to set, such as `extra_credit`."""
     at = dict(zip(_PLACE, place, strict=True))
     waits = given.points is None and api.Grade.auto_score.is_(None)
-    _update(database, api.Grade, lab, at, manual_score=given.points, needs_manual_grade=waits)
+    grade |= {"manual_score": given.points, "needs_manual_grade": waits}
+    _update(database, api.Grade, lab, at, **grade)
     commented = at | {"grade_id": comment_id} if comment_id else at
     _update(database, api.Comment, lab, commented, manual_comment=given.comment or None)
     row = {name: getattr(given, name) for name in GivenMark.model_fields}

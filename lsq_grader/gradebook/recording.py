@@ -11,6 +11,7 @@ from lsq_grader.core.results import NotebookResult, Result
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import Student
 from lsq_grader.core.values import share_of
+from lsq_grader.gradebook.aside import follow_answers
 from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, result_to_json
 
 
@@ -53,7 +54,12 @@ def has_manual_work(grades: Iterable[api.Grade], comments: Iterable[api.Comment]
 
 
 def store_result(
-    database: Session, lab: str, student: str, result: Result, timestamp: datetime | None
+    course: Course,
+    database: Session,
+    lab: str,
+    student: str,
+    result: Result,
+    timestamp: datetime | None,
 ) -> list[str]:
     """In one transaction. Return what this changed about the student's earlier marks."""
     previous = dict(read_results(database, lab, student)).get(student)
@@ -68,18 +74,18 @@ def store_result(
     if result.attention:
         _withhold(database, submission)
         # Remember which answers the manual marks were for.
-        result = result.model_copy(update={"notebooks": previous.notebooks if previous else {}})
+        marked = previous or Result(content="", checks="", grader="")
+        result = result.model_copy(update={"notebooks": marked.notebooks, "work": marked.work})
         changes = []
     else:
         submission = submission or api.SubmittedAssignment(**key)
         submission.timestamp = timestamp
         database.add(submission)
-        changes = _score_changes(previous, result)
-        resubmitted = previous and (previous.attention or previous.content != result.content)
         for notebook in assignment.notebooks:
-            before = previous.notebooks.get(notebook.name) if previous and resubmitted else None
-            now = result.notebooks[notebook.name]
-            changes += _record_notebook(database, submission, notebook, now, before)
+            _record_notebook(database, submission, notebook, result.notebooks[notebook.name])
+        database.flush()
+        changes = _score_changes(previous, result)
+        changes += follow_answers(course, database, lab, student, previous, result)
     database.execute(RESULTS.insert().values(**row, result=result_to_json(result)))
     database.commit()
     return changes
@@ -104,47 +110,19 @@ def _record_notebook(
     submission: api.SubmittedAssignment,
     notebook: api.Notebook,
     result: NotebookResult,
-    before: NotebookResult | None,
-) -> list[str]:
+) -> None:
     row = next((each for each in submission.notebooks if each.notebook is notebook), None)
     row = row or api.SubmittedNotebook(assignment=submission, notebook_id=notebook.id)
     database.add(row)
-    earlier = before.answers if before else {}
-    rewritten = {name for name, now in result.answers.items() if earlier.get(name, now) != now}
-    # A mark that overrides an automatic score was for the work that earned that score.
-    scores = before.scores if before else {}
-    rewritten |= {
-        name
-        for name, now in result.scores.items()
-        if now.automatic and scores.get(name, now).points != now.points
-    }
-    changes = []
-
     grades = {grade.cell_id: grade for grade in row.grades}
     comments = {comment.cell_id: comment for comment in row.comments}
     for cell in [*notebook.grade_cells, *notebook.task_cells]:
         grade = grades.get(cell.id) or api.Grade(cell_id=cell.id, notebook=row)
-        if cell.name in rewritten:
-            if grade.manual_score is not None:
-                changes.append(
-                    f"The answer for {cell.name} changed, so its mark of "
-                    f"{grade.manual_score:g} was cleared."
-                )
-            if grade.extra_credit:
-                changes.append(
-                    f"The answer for {cell.name} changed. Its {grade.extra_credit:g} of extra "
-                    "credit was kept."
-                )
-            grade.manual_score = None
         grade.auto_score = result.scores[cell.name].points
         grade.needs_manual_grade = grade.auto_score is None and grade.manual_score is None
         database.add(grade)
     for cell in [*notebook.solution_cells, *notebook.task_cells]:
-        comment = comments.get(cell.id) or api.Comment(cell_id=cell.id, notebook=row)
-        if cell.name in rewritten:
-            comment.manual_comment = None
-        database.add(comment)
-    return changes
+        database.add(comments.get(cell.id) or api.Comment(cell_id=cell.id, notebook=row))
 
 
 def _score_changes(previous: Result | None, result: Result) -> list[str]:

@@ -58,7 +58,8 @@ class Engine:
 
     def grade(self, submission: Submission) -> Graded:
         scorer = self.scorer
-        graded = Graded(Result(content=submission.digest, checks=self.checks, grader=self.grader))
+        content, work = submission.digest, submission.work
+        graded = Graded(Result(content=content, work=work, checks=self.checks, grader=self.grader))
         try:
             graded.timestamp = submission.timestamp
             repaired = scorer.repairer.repair(submission)

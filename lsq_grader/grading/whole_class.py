@@ -115,7 +115,9 @@ def save(engine: Engine, database: Session, student: str, graded: Graded) -> lis
     shutil.rmtree(folder, ignore_errors=True)
     for name, content in graded.files.items():
         write_atomically(folder / name, content)
-    return store_result(database, engine.lab, student, graded.result, graded.timestamp)
+    return store_result(
+        engine.course, database, engine.lab, student, graded.result, graded.timestamp
+    )
 
 
 def _refuse_unknown(database: Session, students: list[str]) -> None:

@@ -35,6 +35,14 @@ def release_packets(database: Session, lab: str) -> None:
     database.execute(CLAIMS.delete().filter_by(assignment=lab, until=None))
 
 
+def release_answers(
+    database: Session, lab: str, question: str, answers: list[str], owner: str
+) -> None:
+    CLAIMS.create(database.connection(), checkfirst=True)
+    theirs = CLAIMS.delete().filter_by(assignment=lab, question=question, owner=owner)
+    database.execute(theirs.where(CLAIMS.c.answer.in_(answers)))
+
+
 def claims_on(database: Session, lab: str, question: str) -> dict[str, sql.Row]:
     rows = database.execute(CLAIMS.select().filter_by(assignment=lab, question=question))
     return {row.answer: row for row in rows}

@@ -8,12 +8,18 @@ from lsq_grader.authoring.schemes import Scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.text import say
+from lsq_grader.gradebook.aside import Why, put_aside
 from lsq_grader.gradebook.database import open_gradebook, read_gradebook
-from lsq_grader.gradebook.marks import begin_writing, follow_rubrics
+from lsq_grader.gradebook.marks import (
+    begin_writing,
+    follow_rubrics,
+    read_identities,
+    record_wordings,
+)
 from lsq_grader.marking import claims, views
 from lsq_grader.marking.questions import Answer, QuestionToMark, read_questions, similar_together
-from lsq_grader.marking.rubrics import RubricChange, can_hold_rubric, change_rubric
-from lsq_grader.marking.saving import SentMark, save
+from lsq_grader.marking.rubrics import RubricChange, can_hold_rubric, change_rubric, unclear_items
+from lsq_grader.marking.saving import SentMark, open_conflicts, save
 from lsq_grader.marking.views import Data
 from lsq_grader.reports.refresh import refresh_from_marks
 
@@ -36,40 +42,56 @@ class Desk:
         self.questions, self.held_back = read_questions(course, lab)
         self._is_fresh = True
 
-    def overview(self) -> Data:
-        if not self._is_fresh:
+    def overview(self, student: str = "", reread: bool = False) -> Data:
+        """Here and below, `student` is the handle of one whose every score is wanted."""
+        if reread and not self._is_fresh:
             self.questions, self.held_back = read_questions(self.course, self.lab)
         self._is_fresh = False
-        notes = follow_rubrics(self.course, self.lab)
-        return {"questions": self.progress(), "notes": notes, "held_back": len(self.held_back)}
-
-    def progress(self) -> list[Data]:
         with read_gradebook(self.course) as database:
-            marks = {key: self.marks(database, each) for key, each in self.questions.items()}
-        return [
-            {
-                "key": key,
-                "title": question.title,
-                "out_of": question.out_of,
-                "is_referral": question.is_referral,
-                "unanswered": question.unanswered,
-                "total": len(marks[key]),
-                "marked": sum(mark["points"] is not None for mark in marks[key].values()),
-            }
-            for key, question in self.questions.items()
-        ]
+            conflicts = open_conflicts(database, self.course, self.lab, self.questions)
+        return {
+            "notes": follow_rubrics(self.course, self.lab),
+            "questions": self.progress(student),
+            "held_back": len(self.held_back),
+            "students": {
+                handle: answer.name
+                for question in self.questions.values()
+                for handle, answer in question.answers.items()
+            },
+            "conflicts": [
+                {"given": sent.model_dump(mode="json"), "found": views.mark_view(found)}
+                for sent, found in conflicts
+            ],
+        }
 
-    def open(self, question: str) -> Data:
+    def progress(self, student: str = "") -> list[Data]:
+        summaries, schemes = [], read_schemes(self.course, self.lab)
+        with read_gradebook(self.course) as database:
+            for key, question in self.questions.items():
+                if not (answers := _of(question, student) if student else question.to_mark):
+                    continue
+                marks = question.marks(database, self.lab, schemes)
+                points = [marks[each.handle].points for each in answers if each.handle in marks]
+                about = {"key": key, "title": question.title, "out_of": question.out_of}
+                counts = {"total": len(points), "marked": len(points) - points.count(None)}
+                blank = 0 if question.is_code else len(question.answers) - len(question.to_mark)
+                about |= {"is_code": question.is_code, "unanswered": blank}
+                summaries.append(about | counts | {"points": points[0] if student else None})
+        return summaries
+
+    def open(self, question: str, student: str = "") -> Data:
         asked = self._question(question)
         with read_gradebook(self.course) as database:
-            marks = self.marks(database, asked)
+            marks = asked.marks(database, self.lab, read_schemes(self.course, self.lab))
+            identities = read_identities(database, self.lab)[asked.notebook, asked.grade_id]
         rows = [
-            views.answer_row(answer) | {"name": answer.name, "mark": marks[answer.handle]}
-            for answer in similar_together(asked)
+            views.answer_row(answer) | {"mark": views.mark_view(marks[answer.handle])}
+            for answer in (_of(asked, student) if student else similar_together(asked))
             if answer.handle in marks
         ]
         scheme = self.scheme(asked)
         view = views.question_view(self.course, self.lab, asked, scheme)
+        view["unclear"] = unclear_items(marks.values(), scheme.rubric if scheme else (), identities)
         return view | {"rows": rows, "can_edit": can_hold_rubric(self.course, scheme)}
 
     def answer(self, question: str, handle: str) -> Data:
@@ -85,9 +107,9 @@ class Desk:
             taken = claims.claims_on(database, self.lab, question.key)
             marks = self.marks(database, question)
             waiting = {
-                question.answers[handle].same
-                for handle, mark in marks.items()
-                if mark["points"] is None
+                answer.same
+                for answer in question.to_mark
+                if answer.handle in marks and marks[answer.handle]["points"] is None
             }
             given = next((key for key in asked.wanted if key in waiting and key not in taken), None)
             mine = [key for key in [*asked.keep, given] if key and key not in taken]
@@ -123,15 +145,34 @@ class Desk:
         return {}
 
     def save(self, marks: list[Data]) -> list[Data]:
-        saved = save(self.course, self.lab, self.questions, map(SentMark.model_validate, marks))
+        sent = [SentMark.model_validate(mark | {"packet": ""}) for mark in marks]
         return [
-            {"status": status, "found": found and views.mark_view(found, ())}
-            for status, found in saved
+            {"status": status, "found": found and views.mark_view(found)}
+            for status, found in save(self.course, self.lab, self.questions, sent)
         ]
+
+    def decline(self, marks: list[Data]) -> Data:
+        """Settle these marks' conflicts in favour of what is stored."""
+        with open_gradebook(self.course) as database:
+            for sent in map(SentMark.model_validate, marks):
+                question = self._question(sent.question)
+                place = question.place_of(self._answer(question, sent.handle))
+                put_aside(database, self.lab, place, Why.DECLINED, sent)
+            database.commit()
+        return {}
+
+    def confirm(self, question: str, earlier: dict[str, str]) -> Data:
+        """Take a person's word for which items were only reworded in the notebook."""
+        asked = self._question(question)
+        with open_gradebook(self.course) as database:
+            record_wordings(database, self.lab, asked.notebook, asked.grade_id, earlier)
+            database.commit()
+        return {}
 
     def rubric(self, **request: Data) -> Data:
         change = RubricChange.model_validate(request)
         change_rubric(self.course, self.lab, self._question(change.question), change)
+        follow_rubrics(self.course, self.lab)
         return {}
 
     def scheme(self, question: QuestionToMark) -> Scheme | None:
@@ -140,9 +181,7 @@ class Desk:
     def marks(self, database: Session, question: QuestionToMark) -> dict[str, Data]:
         """By handle."""
         marks = question.marks(database, self.lab, read_schemes(self.course, self.lab))
-        scheme = self.scheme(question)
-        rubric = scheme.rubric if scheme else ()
-        return {handle: views.mark_view(mark, rubric) for handle, mark in marks.items()}
+        return {handle: views.mark_view(mark) for handle, mark in marks.items()}
 
     def _question(self, key: str) -> QuestionToMark:
         if key not in self.questions:
@@ -153,6 +192,10 @@ class Desk:
         if handle not in question.answers:
             raise CourseError("This answer is no longer there to mark. Reload the page.")
         return question.answers[handle]
+
+
+def _of(question: QuestionToMark, student: str) -> list[Answer]:
+    return [question.answers[student]] if student in question.answers else []
 
 
 def finish(desk: Desk, console: Console) -> None:

@@ -22,7 +22,7 @@ from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.marks import begin_writing
 from lsq_grader.marking import claims, views
 from lsq_grader.marking.desk import Desk
-from lsq_grader.marking.questions import Answer, QuestionToMark, similar_together
+from lsq_grader.marking.questions import Answer, QuestionToMark, pile_of, similar_together
 from lsq_grader.marking.saving import SaveStatus, SentMark, save
 from lsq_grader.marking.views import Data
 from lsq_grader.settings import MEGABYTE
@@ -129,10 +129,21 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
 def import_marks(desk: Desk, paths: list[Path], console: Console) -> bool:
     """Return whether all were taken. Nothing is stored unless every file can be read."""
     lines: dict[SaveStatus, list[str]] = defaultdict(list)
-    for file in [_read_marks_file(path, desk.lab) for path in paths]:
-        saved = save(desk.course, desk.lab, desk.questions, file.marks, file.packet)
-        for sent, (status, found) in zip(file.marks, saved, strict=True):
-            lines[status].append(f"{_about(desk, sent)} {_why_not(status, found)}")
+    files = [_read_marks_file(path, desk.lab) for path in paths]
+    marks = [
+        sent.model_copy(update={"packet": file.packet}) for file in files for sent in file.marks
+    ]
+    saved = save(desk.course, desk.lab, desk.questions, marks)
+    with open_gradebook(desk.course) as database:
+        for sent, (status, found) in zip(marks, saved, strict=True):
+            question = desk.questions.get(sent.question)
+            answer = question.answers.get(sent.handle) if question else None
+            about = f"{answer.name if answer else 'A student'}, {sent.question.rpartition('/')[2]}"
+            gave = f"{sent.marker} gave {_in_words(sent)}"
+            lines[status].append(f"{about}: {gave}. {_why_not(status, found)}")
+            piles = [pile_of(sent.digest), pile_of(sent.digest, answer.student if answer else "")]
+            claims.release_answers(database, desk.lab, sent.question, piles, sent.packet)
+        database.commit()
     stored, known = len(lines[SaveStatus.STORED]), len(lines[SaveStatus.KNOWN])
     say(console, f"Marks stored: {stored}. Already there: {known}.", "bold")
     conflicts = lines[SaveStatus.CONFLICT]
@@ -156,13 +167,6 @@ def _read_marks_file(path: Path, lab: str) -> MarksFile:
     if file.assignment != lab:
         raise CourseError(f"{path} holds marks for {file.assignment!r}, so nothing was imported.")
     return file
-
-
-def _about(desk: Desk, sent: SentMark) -> str:
-    question = desk.questions.get(sent.question)
-    answer = question and question.answers.get(sent.handle)
-    who = answer.name if answer else "A student"
-    return f"{who}, {sent.question.rpartition('/')[2]}: {sent.marker} gave {_in_words(sent)}."
 
 
 def _why_not(status: SaveStatus, found: Mark | None) -> str:

@@ -104,6 +104,11 @@ class Answer:
     is_blank: bool
     score: Score
 
+    @property
+    def needs_marker(self) -> bool:
+        """The others have the grader's score, which a marker changes only on request."""
+        return self.score.attempted and not self.score.automatic
+
 
 @dataclass
 class QuestionToMark:
@@ -112,20 +117,23 @@ class QuestionToMark:
     comment_id: str
     title: str
     out_of: float
-    is_referral: bool
+    is_code: bool  # an exercise that the grader scores, unless it refers it to a person
     answers: dict[str, Answer] = field(default_factory=dict)  # by handle
-    unanswered: int = 0  # surely blank, and so scored 0 already
 
     @property
     def key(self) -> str:
         return f"{self.notebook}/{self.grade_id}"
 
+    @property
+    def to_mark(self) -> list[Answer]:
+        return [answer for answer in self.answers.values() if answer.needs_marker]
+
     def place_of(self, answer: Answer) -> Place:
         return answer.student, self.notebook, self.grade_id
 
-    def marks(self, database: Session, lab: str, schemes: Schemes) -> dict[str, Mark]:
+    def marks(self, database: Session, lab: str, schemes: Schemes, **only: str) -> dict[str, Mark]:
         """By handle."""
-        only = {"notebook": self.notebook, "grade_id": self.grade_id}
+        only |= {"notebook": self.notebook, "grade_id": self.grade_id}
         marks = read_marks(database, lab, schemes, self.comment_id, **only)
         places = {handle: self.place_of(answer) for handle, answer in self.answers.items()}
         return {handle: marks[place] for handle, place in places.items() if place in marks}
@@ -140,19 +148,22 @@ def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark],
     if not graded:
         cause = held_back[0].cause if held_back else f"Run `lsq grade {lab}` first."
         raise CourseError(f"There is no graded work to mark in {lab}. {cause}")
+    labels = {each.student: label(each.student, each.name) for each in everyone}
     questions: dict[tuple[str, str], QuestionToMark] = {}
     for standing in graded:
         assert standing.result
+        names = ", ".join(labels.get(each, each) for each in (standing.student, *standing.partners))
         for notebook in standing.result.notebooks:
-            _add_answers(course, lab, standing, notebook, questions)
-    in_order = sorted(questions.values(), key=lambda question: question.is_referral)
-    return {each.key: each for each in in_order if each.answers}, held_back
+            _add_answers(course, lab, standing, names, notebook, questions)
+    in_order = sorted(questions.values(), key=lambda question: question.is_code)
+    return {each.key: each for each in in_order}, held_back
 
 
 def _add_answers(
     course: Course,
     lab: str,
     standing: Standing,
+    names: str,
     notebook: str,
     questions: dict[tuple[str, str], QuestionToMark],
 ) -> None:
@@ -160,7 +171,7 @@ def _add_answers(
     result, student = standing.result.notebooks[notebook], standing.holder
     cells = shown_cells(course, lab, student, notebook)
     for grade_id, score in result.scores.items():
-        if score.automatic or standing.marks[notebook][grade_id].waived:
+        if standing.marks[notebook][grade_id].waived:
             continue
         excerpt = Excerpt(cells, grade_id)
         question = questions.setdefault(
@@ -171,21 +182,18 @@ def _add_answers(
                 excerpt.comment_id,
                 score.name,
                 score.max_points,
-                is_referral=score.referral is not None,
+                is_code=score.automatic or score.referral is not None,
             ),
         )
-        if not score.attempted:
-            question.unanswered += 1
-            continue
         digest = result.answers.get(grade_id, "")
         # A blank or a referral is judged from the rest of the notebook too.
         stands_alone = excerpt.is_blank or score.referral
         answer = Answer(
             student=student,
             handle=digest_of(lab, student)[:16],
-            name=", ".join([label(standing.student, standing.name), *standing.partners]),
+            name=names,
             digest=digest,
-            same=digest_of(digest, student if stands_alone else "")[:16],
+            same=pile_of(digest, student if stands_alone else ""),
             outputs=digest_of([cell.outputs for cell in excerpt.evidence])[:8],
             text="\n".join(cell.source for cell in excerpt.answer),
             is_blank=excerpt.is_blank,
@@ -194,11 +202,16 @@ def _add_answers(
         question.answers[answer.handle] = answer
 
 
+def pile_of(digest: str, student: str = "") -> str:
+    """With `student`, of an answer that is marked by itself."""
+    return digest_of(digest, student)[:16]
+
+
 def similar_together(question: QuestionToMark) -> list[Answer]:
     """Blank answers come last. No order depends on the students' names."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    answers = sorted(question.answers.values(), key=lambda answer: (answer.same, answer.handle))
+    answers = sorted(question.to_mark, key=lambda answer: (answer.same, answer.handle))
     texts = list(dict.fromkeys(answer.text for answer in answers))
     if len(texts) > 2:
         words = [set(re.findall(r"\w+|\S", text.lower())) for text in texts]

@@ -1,5 +1,8 @@
 """Change a rubric from the marking page. It is written to `source/`, its only home."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 import nbformat
 from nbgrader.preprocessors import ClearSolutions
 from pydantic import BaseModel
@@ -9,9 +12,10 @@ from lsq_grader.authoring.schemes import Scheme, parse_scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.rubric import Item, Rubric
+from lsq_grader.core.rubric import Identities, Item, Rubric
+from lsq_grader.core.standing import Mark
 from lsq_grader.gradebook.database import open_gradebook
-from lsq_grader.gradebook.marks import begin_writing, write_mark
+from lsq_grader.gradebook.marks import record_wordings
 from lsq_grader.marking.questions import QuestionToMark
 
 
@@ -30,8 +34,7 @@ def can_hold_rubric(course: Course, scheme: Scheme | None) -> bool:
 
 def change_rubric(course: Course, lab: str, question: QuestionToMark, change: RubricChange) -> None:
     with course.lock(), open_gradebook(course) as database:
-        schemes = read_schemes(course, lab)
-        scheme = schemes.get((question.notebook, question.grade_id))
+        scheme = read_schemes(course, lab).get((question.notebook, question.grade_id))
         if not scheme or not can_hold_rubric(course, scheme):
             raise CourseError("Write this question's rubric in its notebook in source/.")
         if scheme.rubric != change.seen:
@@ -43,15 +46,31 @@ def change_rubric(course: Course, lab: str, question: QuestionToMark, change: Ru
         if not written.rubric:
             raise CourseError(written.problem or "A rubric needs at least one item.")
 
-        begin_writing(database)
-        for handle, mark in question.marks(database, lab, schemes).items():
-            # Nobody has been judged on a new item, so with one, every mark waits for a second look.
-            award = mark.award if None not in change.origins else None
-            if award and award.rubric and (moved := award.moved_to(written.rubric, change.origins)):
-                place = question.place_of(question.answers[handle])
-                write_mark(database, lab, place, mark.given.with_award(moved))
-        _write_cell(course, lab, question, source)
+        # An item that is still there word for word is itself, whichever row it was typed into.
+        before, now = ([item.text for item in each] for each in (change.seen, written.rubric))
+        gone = {at: text for at, text in enumerate(before) if text not in now}
+        earlier = {
+            text: text if origin is None else gone.get(origin, text)
+            for text, origin in zip(now, change.origins, strict=False)
+            if before and text not in before
+        }
+        record_wordings(database, lab, question.notebook, question.grade_id, earlier)
         database.commit()
+        _write_cell(course, lab, question, source)
+
+
+def unclear_items(
+    marks: Iterable[Mark], rubric: Rubric, identities: Identities
+) -> dict[str, list[str]]:
+    """Items that came as others went, each with those that it may be a rewording of."""
+    unclear: dict[str, dict[str, None]] = defaultdict(dict)
+    for mark in marks:
+        seen = mark.given.award.rubric if mark.given.award else ()
+        gone = [item.text for at, item in enumerate(seen) if at not in mark.origins]
+        for item, origin in zip(rubric, mark.origins, strict=False):
+            if gone and origin is None and item.text not in identities:
+                unclear[item.text] |= dict.fromkeys(gone)
+    return {text: list(candidates) for text, candidates in unclear.items()}
 
 
 def _as_sentence(item: Item) -> Item:

@@ -11,7 +11,9 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.rubric import Award, points_of
 from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import printable
-from lsq_grader.gradebook.database import open_gradebook, read_results
+from lsq_grader.core.values import DECIMALS
+from lsq_grader.gradebook.aside import ASIDE, Why, put_aside
+from lsq_grader.gradebook.database import open_gradebook, read_results, rows_of
 from lsq_grader.gradebook.marks import Place, begin_writing, read_history, write_mark
 from lsq_grader.marking.questions import QuestionToMark
 
@@ -31,7 +33,7 @@ class SentMark(GivenMark, frozen=True):
 
 class SaveStatus(StrEnum):
     STORED = auto()
-    KNOWN = auto()  # it was stored before, or replaced by the same packet's later mark
+    KNOWN = auto()  # it was stored or declined before, or the same packet has a later mark
     CONFLICT = auto()
     ANSWER_CHANGED = auto()
     OUT_OF_RANGE = auto()
@@ -42,7 +44,6 @@ def save(
     lab: str,
     questions: dict[str, QuestionToMark],
     sent_marks: Iterable[SentMark],
-    packet: str = "",
 ) -> list[tuple[SaveStatus, Mark | None]]:
     """In one transaction, and in order. Return what became of each, and what it found there."""
     schemes = read_schemes(course, lab)
@@ -59,21 +60,46 @@ def save(
                 saved.append((SaveStatus.ANSWER_CHANGED, None))
                 continue
             texts = {"comment": printable(sent.comment), "marker": printable(sent.marker)}
-            given = sent.model_copy(update=texts | {"packet": packet})
+            given = sent.model_copy(update=texts)
             place = question.place_of(question.answers[sent.handle])
             status = _judge(database, lab, place, given, found)
             if status is SaveStatus.STORED:
                 write_mark(database, lab, place, given, question.comment_id)
+            elif status is SaveStatus.CONFLICT:
+                put_aside(database, lab, place, Why.CONFLICT, given)
             saved.append((status, found))
         database.commit()
     return saved
+
+
+def open_conflicts(
+    database: Session, course: Course, lab: str, questions: dict[str, QuestionToMark]
+) -> list[tuple[SentMark, Mark]]:
+    """Each mark that met another, with that one, until a person has chosen between them."""
+    schemes, conflicts = read_schemes(course, lab), {}
+    for row in rows_of(database, ASIDE, assignment=lab, why=Why.CONFLICT):
+        sent, place = (
+            SentMark.model_validate_json(row.given),
+            (row.student, row.notebook, row.grade_id),
+        )
+        question = questions.get(sent.question)
+        marks = question.marks(database, lab, schemes, student=row.student) if question else {}
+        found = marks.get(sent.handle)
+        if found and _judge(database, lab, place, sent, found) is SaveStatus.CONFLICT:
+            conflicts[place, sent.id] = (sent, found)
+    return list(conflicts.values())
 
 
 def _judge(database: Session, lab: str, place: Place, sent: SentMark, found: Mark) -> SaveStatus:
     there = found.given
     if _digest_now(database, lab, place) != sent.digest:
         return SaveStatus.ANSWER_CHANGED
-    if read_history(database, lab, student=place[0], id=sent.id):
+    declined = rows_of(database, ASIDE, assignment=lab, student=place[0], why=Why.DECLINED)
+    is_known = read_history(database, lab, student=place[0], id=sent.id) or any(
+        GivenMark.model_validate_json(row.given).id == sent.id for row in declined
+    )
+    # A packet's mark is stored again if the gradebook has lost it.
+    if is_known and (there.award or not sent.packet):
         return SaveStatus.KNOWN
     if sent.award and not _is_in_range(sent.award, found.max_points):
         return SaveStatus.OUT_OF_RANGE
@@ -95,7 +121,7 @@ def _digest_now(database: Session, lab: str, place: Place) -> str | None:
 
 
 def _is_in_range(award: Award, out_of: float) -> bool:
-    if award.rubric and points_of(award.rubric) != round(out_of, 2):
+    if award.rubric and points_of(award.rubric) != round(out_of, DECIMALS):
         return False
     has_real_ticks = len(set(award.ticks) & set(range(len(award.rubric)))) == len(award.ticks)
     return has_real_ticks and award.out_of == out_of and 0 <= award.points <= out_of

@@ -19,7 +19,11 @@ from lsq_grader.marking.desk import Desk
 
 # A browser keeps unsent marks by port, so a restarted server should have the same one.
 USUAL_PORT = 8642
-_REQUESTS = ("overview", "progress", "open", "answer", "take", "leave", "recall", "save", "rubric")
+_ENDINGS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if name in dir(signal)
+]
+_MOVING_ABOUT = ("overview", "progress", "open", "answer", "take", "leave", "recall")
+_REQUESTS = (*_MOVING_ABOUT, "save", "decline", "rubric", "confirm")
 
 
 class _Handler(web.RequestHandler):
@@ -62,7 +66,12 @@ class _Handler(web.RequestHandler):
 
 def serve(desk: Desk, port: int | None, announce: Callable[[str], None]) -> None:
     """Until Ctrl-C. `announce` is given the page's address."""
-    asyncio.run(_serve(desk, _listen(port), announce))
+    handlers = {ending: signal.getsignal(ending) for ending in _ENDINGS}
+    try:
+        asyncio.run(_serve(desk, _listen(port), announce))
+    finally:
+        for ending, handler in handlers.items():
+            signal.signal(ending, handler)
 
 
 async def _serve(desk: Desk, sockets: list[socket.socket], announce: Callable[[str], None]) -> None:
@@ -70,9 +79,9 @@ async def _serve(desk: Desk, sockets: list[socket.socket], announce: Callable[[s
     routes: Any = [(r"/([^/]*)/?(\w*)", _Handler, {"desk": desk, "token": token})]
     server = httpserver.HTTPServer(web.Application(routes, log_function=lambda _: None))
     server.add_sockets(sockets)
-    stopped = asyncio.Event()
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(ending, stopped.set)
+    stopped, loop = asyncio.Event(), asyncio.get_running_loop()
+    for ending in _ENDINGS:  # on Windows, the event loop itself takes no signal handlers
+        signal.signal(ending, lambda *_: loop.call_soon_threadsafe(stopped.set))
     announce(f"http://127.0.0.1:{sockets[0].getsockname()[1]}/{token}/")
     await stopped.wait()
     server.stop()

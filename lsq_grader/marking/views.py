@@ -9,7 +9,6 @@ import jinja2
 
 from lsq_grader.authoring.schemes import Scheme, cell_source
 from lsq_grader.core.course import Course
-from lsq_grader.core.rubric import Rubric, origins_of
 from lsq_grader.core.standing import Mark
 from lsq_grader.core.submission import EXCHANGE_FILES, read_submission
 from lsq_grader.marking.questions import Answer, Excerpt, QuestionToMark
@@ -103,18 +102,18 @@ def other_files(course: Course, lab: str, answer: Answer) -> dict[str, bytes]:
 def answer_row(answer: Answer) -> Data:
     """With nothing that names the student."""
     names = ("handle", "digest", "same", "outputs", "is_blank")
-    return {name: getattr(answer, name) for name in names}
+    automatic = None if answer.needs_marker else answer.score.points
+    return {name: getattr(answer, name) for name in names} | {"automatic": automatic}
 
 
-def mark_view(mark: Mark, rubric: Rubric) -> Data:
+def mark_view(mark: Mark) -> Data:
     given, today = mark.given, mark.award
     view: Data = {"version": given.id, "comment": given.comment, "points": None, "ticks": None}
     if today:
         view |= {"points": today.points, "ticks": today.ticks if today.rubric else None}
     elif old := given.award:
-        origins = origins_of(rubric, old.rubric)
-        view["outdated"] = old.model_dump()
-        view["ticks"] = [at for at, origin in enumerate(origins) if origin in old.ticks] or None
+        view |= {"outdated": old.model_dump(), "adjustment": old.adjustment}
+        view["ticks"] = old.ticks_among(mark.origins) or None
     if given.award and given.marker:
         view |= {"marker": given.marker, "time": f"{given.time.isoformat()}Z"}
     if mark.extra_credit:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from lsq_grader.authoring.assignment import Assignment, Master
+from lsq_grader.authoring.schemes import broken_rubrics
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import working_in
 from lsq_grader.grading.repair.choose import Repaired
@@ -27,6 +28,7 @@ def verify(assignment: Assignment, launcher: Launcher) -> list[str]:
     remarks = [each for master in assignment.masters for each in _try_blank(scorer, master)]
     if not any(master.points for master in assignment.masters):
         remarks.append("It has no exercise records and no graded cells, so it is worth 0 points.")
+    remarks += broken_rubrics(assignment.course, assignment.name)
     return [*scorer.notices, *remarks, *lost_sections(assignment)]
 
 

@@ -105,7 +105,7 @@ def test_a_resubmission_is_graded_afresh_and_only_changed_answers_are_marked_aga
     rewritten = solved(course)
     cell(rewritten, "why").source = "Something else."
     submit(course, "s1", rewritten)
-    assert "mark of 1.5 was cleared" in grade(course).changes["s1"][0]
+    assert "sets aside its mark of 1.5" in grade(course).changes["s1"][0]
     assert scores(course)["s1"] == (6, "needs marking")
 
 

@@ -45,6 +45,18 @@ def test_a_markers_comparison_is_drawn():
     assert letters("Why is $R^2 < 1$?", comment_html) == "𝑅2<1"
 
 
+@pytest.mark.parametrize(
+    "text", ["x**2 + y**2", "theta1*x*2", "__init__", "# 1. `a` <b> [c](d) &lt;"]
+)
+def test_a_comment_stays_as_it_was_typed(text):
+    assert drawn(text, comment_html).text == text
+
+
+def test_only_a_formula_that_is_too_long_is_shown_as_source():
+    source = f"$${'1+' * 3000}1$$ and then $2$ or $3$."
+    assert letters(source) == "23" and "$$1+1+" in drawn(source).text
+
+
 def test_the_source_is_shown_where_it_fails():
     assert drawn("$\\frac{1<2}{$").select_one(".failed").text == "\\frac{1<2}{"
 

@@ -50,7 +50,7 @@ def simulated_marks(desk: Desk, but: Collection[str] = ()) -> list[Data]:
     marks: list[Data] = []
     for key, question in desk.questions.items():
         scheme = desk.scheme(question)
-        for answer in question.answers.values():
+        for answer in question.to_mark:
             if answer.student in but or not scheme:
                 continue
             share = fuzz.ratio(answer.text, scheme.model_answer.strip()) / 100

@@ -52,7 +52,7 @@ const backend = {
       total: question.rows.length,
       marked: Object.values(marksOf(question)).filter((mark) => mark.points !== null).length,
     })),
-  overview: async () => ({ questions: await backend.progress(), notes: [] }),
+  overview: async () => ({ questions: await backend.progress(), notes: [], conflicts: [], students: {} }),
 
   async open(key) {
     const question = questionOf(key);
@@ -99,5 +99,3 @@ const backend = {
     return !unkept.size || !notInFile().length;
   },
 };
-
-document.getElementById("download").onclick = backend.download;

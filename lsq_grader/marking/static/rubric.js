@@ -46,3 +46,31 @@ $("rubric-save").onclick = async () => {
   $("rubric-dialog").close();
   openQuestion(question.key, current?.rows[0].handle);
 };
+
+// After an edit in the notebook, only a person can tell a reworded item from a new one.
+$("unclear-open").onclick = () => {
+  if (!isFree()) return;
+  const ask = ([text, candidates], at) => {
+    const choice = (value, label) => element("label", {}, element("input", { type: "radio", name: `item-${at}`, value }), label);
+    const legend = element("legend", {}, text);
+    return element("fieldset", {}, legend, ...candidates.map((old) => choice(old, `It rewords “${old}”`)), choice(text, "It is a new item"));
+  };
+  $("unclear-rows").replaceChildren(...Object.entries(question.unclear).map(ask));
+  $("unclear-problem").textContent = "";
+  $("unclear-dialog").showModal();
+};
+$("unclear-cancel").onclick = () => $("unclear-dialog").close();
+
+$("unclear-save").onclick = async () => {
+  const chosen = [...$("unclear-rows").children].map((row) => row.querySelector(":checked")?.value);
+  try {
+    if (chosen.includes(undefined)) throw new Error("Choose one answer for each item.");
+    if (new Set(chosen).size < chosen.length) throw new Error("Two items cannot both reword the same one. Call them new.");
+    await backend.confirm(question.key, Object.fromEntries(Object.keys(question.unclear).map((text, at) => [text, chosen[at]])));
+  } catch (error) {
+    $("unclear-problem").textContent = error.message;
+    return;
+  }
+  $("unclear-dialog").close();
+  reload(question.key);
+};

@@ -1,6 +1,6 @@
 // Draws the state that marking.js keeps. Only HTML that the grader has sanitised goes into innerHTML.
 const $ = (id) => document.getElementById(id);
-const rounded = (points) => Math.round(points * 100) / 100;
+const rounded = (points) => Math.round(points * 1e6) / 1e6;
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function element(tag, properties, ...children) {
@@ -28,7 +28,7 @@ function addGlyphs(glyphs) {
 }
 
 function drawQuestion() {
-  const { html, glyphs, rubric, problem, can_edit, is_referral } = question;
+  const { html, glyphs, rubric, problem, can_edit, is_code } = question;
   addGlyphs(glyphs);
   $("question").innerHTML = html.question;
   $("model").innerHTML = html.model || "<p>There is no model answer for this.</p>";
@@ -42,7 +42,8 @@ function drawQuestion() {
   $("out-of").textContent = question.out_of;
   $("edit").hidden = !can_edit;
   $("edit").textContent = rubric.length ? "Edit rubric" : "Write a rubric";
-  $("everyone").hidden = is_referral;
+  $("everyone").hidden = is_code || !!student;
+  $("unclear").hidden = !Object.keys(question.unclear ?? {}).length;
 }
 
 let allWork = "";
@@ -65,10 +66,6 @@ function drawAnswer(card) {
   $("evidence").replaceChildren(...tables, ...row);
   allWork = card.html.work;
   drawWork();
-  $("names").textContent = current.rows.map((each) => each.name).join("; ");
-  const { marker, time, points, extra_credit } = current.mark;
-  const who = marker ? `${marker}, ${when(time)}` : points === null ? "" : "From Formgrader";
-  $("given").textContent = extra_credit ? `${who} (+${extra_credit} extra credit)` : who;
 }
 
 const when = (time) => new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
@@ -76,7 +73,9 @@ const when = (time) => new Date(time).toLocaleString([], { dateStyle: "short", t
 function drawDraft() {
   [...$("items").children].forEach((item, at) => item.setAttribute("aria-pressed", !!draft.ticks?.includes(at)));
   if ($("points").value !== draft.points) $("points").value = draft.points;
-  $("points").placeholder = draft.ticks ? pointsOf(draft.ticks) : "";
+  $("points").placeholder = (current && (draftPoints() ?? current.rows[0].automatic)) ?? "";
+  const adjustment = draft.ticks && draftPoints() !== null ? rounded(draftPoints() - pointsOf(draft.ticks)) : 0;
+  $("adjustment").textContent = adjustment ? `The points include an adjustment of ${adjustment > 0 ? "+" : ""}${adjustment}.` : "";
   if ($("comment").value !== draft.comment) $("comment").value = draft.comment;
   hint("");
 }
@@ -85,7 +84,13 @@ function drawAbout() {
   const parts = [];
   const all = piles();
   const at = current ? all.findIndex((pile) => pile.rows.includes(current.rows[0])) : -1;
-  $("position").textContent = current ? `Answer ${at + 1} of ${all.length}` : "";
+  $("position").textContent = current && !student ? `Answer ${at + 1} of ${all.length}` : "";
+  $("names").textContent = current?.rows.map((row) => students[row.handle]).join("; ") ?? "";
+  const { marker, time, points = null, extra_credit } = current?.mark ?? {};
+  const who = marker ? `${marker}, ${when(time)}` : points === null ? "" : "From Formgrader";
+  $("given").textContent = extra_credit ? `${who} (+${extra_credit} extra credit)` : who;
+  if (student) parts.push(element("strong", {}, students[student]), button("Back to the class", () => goToStudent(""), "link"));
+  if (current?.rows[0].automatic != null) parts.push(` Type other points to change the grader’s ${current.rows[0].automatic}. An empty box keeps them.`);
   if (current?.rows.length > 1) {
     const differ = new Set(current.rows.map((row) => row.outputs)).size > 1;
     parts.push(`${current.rows.length} students wrote this, and are marked together.`);
@@ -99,24 +104,27 @@ function drawAbout() {
   const old = current?.mark.outdated;
   if (old) {
     parts.push(element("strong", {}, ` It had ${old.points} of ${old.out_of}, which no longer fits the question. Look at it again.`));
-    if (rewordedPiles().length) parts.push(button("Only the wording changed: keep everybody’s ticks", keepTicks, "link"));
   }
   $("about").replaceChildren(...parts);
 }
 
 function drawStatus() {
   if (question) {
-    const marked = question.rows.filter((row) => markOf(row).points !== null).length;
-    Object.assign(questions.find((each) => each.key === question.key) ?? {}, { marked });
+    const marked = piles().flatMap((pile) => (isWaiting(pile) ? [] : pile.rows)).length;
+    const { mark, rows } = pileOf(student) ?? {};
+    const given = mark && (mark.points ?? rows[0].automatic);
+    const points = given == null ? null : rounded(given + (mark.extra_credit ?? 0));
+    Object.assign(questions.find((each) => each.key === question.key) ?? {}, { marked, points });
   }
-  const tab = ({ key, title, marked, total, is_referral }) => {
-    const made = button(`${title}${is_referral ? " (code)" : ""} ${marked}/${total}`, () => isFree() && openQuestion(key));
+  const tab = ({ key, title, marked, total, is_code, points, out_of }) => {
+    const text = student ? `${title}: ${points ?? "–"} of ${out_of}` : `${title}${is_code ? " (code)" : ""} ${marked}/${total}`;
+    const made = button(text, () => isFree() && openQuestion(key));
     made.style.setProperty("--done", `${(100 * marked) / total}%`);
     made.setAttribute("aria-current", key === question?.key);
     return made;
   };
   $("questions").replaceChildren(...questions.map(tab));
-  $("status").textContent = refusals.length ? "NOT SAVED" : backend.status;
+  $("status").textContent = refusals.some((each) => each.given.marker === marker) ? "NOT SAVED" : backend.status;
   $("undo").disabled = !undoable.length;
   drawAlarms();
 }
@@ -124,18 +132,22 @@ function drawStatus() {
 function drawAlarms() {
   const alarm = (text, ...buttons) => element("div", {}, element("span", {}, text), ...buttons);
   const alarms = [];
+  if (missed) alarms.push(alarm(`${missed.why} These keys did nothing: ${missed.keys}`, button("Esc: go on", goOn)));
   if (backend.failure) alarms.push(alarm(`NOT SAVED: ${counted(backend.unsent.length, "mark")}. ${backend.failure}`));
   else if (trouble || backend.warning) alarms.push(alarm(trouble || backend.warning));
   for (const group of Map.groupBy(refusals, (each) => `${each.given.id} ${each.status} ${each.found?.version}`).values()) {
     const [{ given, status, found }] = group;
-    const mine = `NOT SAVED: your ${markText(markFrom(given))} for ${counted(group.length, "student")}.`;
-    const look = button("Show the answer", () => isFree() && reload(given.question, given.handle));
+    const isMine = given.marker === marker;
+    const what = `${markText(markFrom(given))} for ${counted(group.length, "student")} in ${given.question.split("/").at(-1)}.`;
+    const refused = isMine ? `NOT SAVED: your ${what}` : `Conflict: ${given.marker} gave ${what}`;
+    const look = button("Show the answer", () => goToStudent(student && given.handle, given.question, given.handle, status !== "conflict"));
     if (status === "conflict") {
-      const theirs = `${found.marker ?? "Somebody in Formgrader"} gave ${markText(found)} meanwhile.`;
-      alarms.push(alarm(`${mine} ${theirs}`, look, button("Keep theirs", () => dismiss(group)), button("Use mine", () => insist(group))));
+      const theirs = `${found.marker ?? "Somebody in Formgrader"} gave ${markText({ ...found, ...found.outdated })}, which is stored.`;
+      const use = button(isMine ? "Use mine" : `Use ${given.marker}’s`, () => insist(group));
+      alarms.push(alarm(`${refused} ${theirs}`, look, button("Keep the stored one", () => decline(group)), use));
     } else {
       const why = status === "answer_changed" ? "The answer has changed since you saw it." : "It does not fit the question’s points.";
-      alarms.push(alarm(`${mine} ${why}`, look, button("Close", () => dismiss(group))));
+      alarms.push(alarm(`${refused} ${why}`, look, button("Close", () => dismiss(group))));
     }
   }
   for (const note of notes) {
@@ -150,24 +162,25 @@ function markText({ points, ticks, comment }) {
 }
 
 function drawDone() {
-  const waiting = piles().filter((pile) => pile.mark.points === null);
+  const waiting = piles().filter(isWaiting);
   const inPackets = waiting.filter((pile) => taken[pile.same]?.is_packet);
-  const lines = [element("h2", {}, waiting.length ? "Nothing here is free for you" : `${question.title} is marked`)];
+  const lines = [element("h2", {}, waiting.length ? "Nothing here is free for you" : question ? `${question.title} is marked` : "Nothing needs a marker")];
   const say = (...parts) => lines.push(element("p", {}, ...parts));
   if (waiting.length > inPackets.length) say(`With other markers: ${counted(waiting.length - inPackets.length, "answer")}.`);
   if (inPackets.length) say(`Out in packets: ${counted(inPackets.length, "answer")}.`, button("Mark them here instead", recall, "link"));
-  if (question.unanswered) say(`Left blank, and scored 0: ${counted(question.unanswered, "answer")}.`);
+  if (question?.unanswered) say(`Left blank, and scored 0: ${counted(question.unanswered, "answer")}.`);
   if (heldBack) say(`Left out until they get attention: ${counted(heldBack, "submission")}. See the class report.`);
   const following = nextQuestion();
   if (following) say(button(`↵ Go on to ${following.title}`, () => press("Enter"), "primary"));
-  else if (backend.isPacket) say(button("Save marks", backend.download, "primary"), " and send that file back.");
+  else if (backend.isPacket) say(button("Save marks", saveToFile, "primary"), " and send that file back.");
+  else if (!question) say("To change a score, press G and choose the student.");
   else if (!waiting.length) say("That was the last. Press Ctrl-C where lsq mark runs, and then export.");
   $("done").replaceChildren(...lines);
-  $("given").textContent = "";
 }
 
 function setState(state) {
   document.body.dataset.state = state;
-  $("done").hidden = state !== "done";
+  $("left").classList.toggle("stale", state === "loading");
+  readySince = performance.now();
   for (const box of [$("points"), $("comment")]) box.readOnly = state !== "marking";
 }

@@ -33,12 +33,14 @@ const backend = {
     .sort((first, second) => first.time.localeCompare(second.time)),
   failure: "",
 
-  overview: () => inTurn(() => post("overview")),
-  progress: () => post("progress"),
-  open: (question) => inTurn(() => post("open", { question })),
+  overview: (student, reread) => inTurn(() => post("overview", { student, reread })),
+  progress: (student) => post("progress", { student }),
+  open: (question, student) => inTurn(() => post("open", { question, student })),
   answer: (question, handle) => post("answer", { question, handle }),
   take: (request) => inTurn(() => post("take", { ...request, window: WINDOW })),
   recall: () => inTurn(() => post("recall")),
+  decline: (marks) => inTurn(() => post("decline", { marks })),
+  confirm: (question, earlier) => inTurn(() => post("confirm", { question, earlier })),
   changeRubric: (change) => inTurn(() => post("rubric", change)),
 
   save(batch) {

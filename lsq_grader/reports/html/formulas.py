@@ -11,8 +11,9 @@ from functools import lru_cache
 
 from lsq_grader.reports.html.mathjax import TexFormula, drawings
 
+LONGEST_FORMULA = 5000  # characters
 _NO_BLANK_LINE = r"(?!\n[ \t]*\n)"
-_ANY = rf"(?:{_NO_BLANK_LINE}.){{0,5000}}?"
+_ANY = rf"(?:{_NO_BLANK_LINE}.){{0,{LONGEST_FORMULA}}}?"
 _IN_TEXT = re.compile(
     rf"""
       ^[ ]{{0,3}}(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ ]{{0,3}}(?P=fence)|\Z)  # code is not TeX
@@ -21,7 +22,7 @@ _IN_TEXT = re.compile(
     | \\\\\((?P<parentheses>{_ANY})\\\\\)
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}{_ANY}\\end\{{(?P=name)\}})
     | \\[\\$`]
-    | \$\$(?P<display>{_ANY})\$\$
+    | \$\$(?P<display>(?:{_NO_BLANK_LINE}.)*?)\$\$  # of any length, or its end would open another
     | \$\)[^$\n]*\(\$ | \$\d[^$\n]*[ ]\$(?=\d)  # nor are "cost ($) or price ($)" and "$5 or $6"
     | \$(?!\))(?P<inline>(?:\\text\w*\{{[^{{}}]*\}}|\\.|{_NO_BLANK_LINE}[^$\\])++)\$
     """,
@@ -39,6 +40,8 @@ def replace_formulas(text: str, replacement: Callable[[str, str], str]) -> str:
     def replace(found: re.Match[str]) -> str:
         if tex := found["inline"] or found["parentheses"]:
             return replacement(found[0], f'<span class="tex">{html.escape(tex)}</span>')
+        if len(found["display"] or "") > LONGEST_FORMULA:
+            return replacement(found[0], f"<code>{html.escape(found[0])}</code>")
         if tex := found["display"] or found["brackets"] or found["environment"]:
             return replacement(found[0], f'<span class="tex display">{html.escape(tex)}</span>')
         return found[0]

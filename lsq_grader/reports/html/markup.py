@@ -44,7 +44,7 @@ def _markdown(**options: bool) -> MarkdownIt:
 
 
 _MARKDOWN = _markdown()
-_COMMENTS = _markdown(html=False, breaks=True)
+_WITHOUT_HTML = _markdown(html=False)
 
 
 def markdown_html(source: str, images: Mapping[str, str] | None = None) -> str:
@@ -72,14 +72,19 @@ def _without_images(source: str) -> str:
 
 @lru_cache(maxsize=256)
 def comment_html(text: str) -> str:
-    """A marker types into a plain box, so `<` and line breaks mean themselves."""
-    return _safe_html(text, _COMMENTS.render)
+    """A marker types into a plain box, so everything but TeX means itself, as in `x**2`."""
+
+    def as_typed(text: str) -> str:
+        indented = re.sub(r"(?m)^ +", lambda spaces: "&nbsp;" * len(spaces[0]), html.escape(text))
+        return "<p>" + indented.replace("\\$", "$").replace("\n", "<br>") + "</p>"
+
+    return _safe_html(text, as_typed)
 
 
 @lru_cache(maxsize=256)
 def line_html(text: str) -> str:
     """One line of Markdown, such as a rubric's item, which is never a list or a heading."""
-    return _safe_html(text, _COMMENTS.renderInline)
+    return _safe_html(text, _WITHOUT_HTML.renderInline)
 
 
 def message_html(text: str) -> str:

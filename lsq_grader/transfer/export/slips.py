@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from lsq_grader.core.course import Course
-from lsq_grader.core.standing import GivenMark, Mark, Standing
+from lsq_grader.core.standing import Mark, Standing
 from lsq_grader.core.text import label
-from lsq_grader.gradebook.database import read_gradebook
-from lsq_grader.gradebook.marks import read_history
 
 
 def extra_credit(everybody: Collection[Standing]) -> list[str]:
@@ -18,10 +15,8 @@ def extra_credit(everybody: Collection[Standing]) -> list[str]:
     ]
 
 
-def likely_slips(course: Course, lab: str, everybody: Collection[Standing]) -> list[str]:
+def likely_slips(everybody: Collection[Standing]) -> list[str]:
     """Among the marks that were entered in Formgrader."""
-    with read_gradebook(course) as database:
-        latest = dict(read_history(database, lab))
     points_for: dict[tuple[str, str, str], set[float]] = defaultdict(set)
     for _, answer, mark in _marks(everybody):
         if mark.award:
@@ -30,18 +25,16 @@ def likely_slips(course: Course, lab: str, everybody: Collection[Standing]) -> l
     slips = []
     for standing, answer, mark in _marks(everybody):
         if mark.award and not mark.given.marker:
-            (notebook, grade_id, digest), points = answer, mark.award.points
-            earlier = latest.get((standing.holder, notebook, grade_id))
-            replaced = earlier if earlier and earlier.digest == digest else None
-            if doubt := _doubt(mark, points, replaced, points_for[answer] - {points}):
+            points = mark.award.points
+            if doubt := _doubt(mark, points, answer[2], points_for[answer] - {points}):
                 who = label(standing.student, standing.name)
                 slips.append(f"{who}: {mark.score.name} has {points:g} {doubt}.")
     return slips
 
 
-def _doubt(mark: Mark, points: float, replaced: GivenMark | None, for_twins: set[float]) -> str:
-    score = mark.score
-    if replaced and replaced.award:
+def _doubt(mark: Mark, points: float, digest: str, for_twins: set[float]) -> str:
+    score, replaced = mark.score, mark.overwritten
+    if replaced and replaced.award and replaced.digest == digest:
         return f"in place of the {replaced.points:g} that {replaced.marker} gave"
     if score.automatic:
         is_lowered = score.points is not None and points < score.points

@@ -57,7 +57,7 @@ def export(
     for guess in {each.guessed_encoding for each in read_decisions(course)} - {""}:
         report.notes.append(f"The decisions were read as {guess}, a guess. {SAVE_AS_CSV}")
     report.extra_credit = extra_credit(everybody.values())
-    report.likely_slips = likely_slips(course, lab, everybody.values())
+    report.likely_slips = likely_slips(everybody.values())
     newer = changed_since_download(class_list, to.roster) if to.roster else set()
     grades = decide_grades(everybody, to, class_list, newer, report)
     if not feedback_now:
