@@ -54,7 +54,7 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
 
 
 def _score_working(score: Score, judgement: Judgement) -> Score:
-    score.points = round(score.max_points * judgement.share, 2)
+    score.points = share_of(score.max_points, judgement.share)
     score.attempted = bool(judgement.lines)
     if score.attempted and not score.has_full_marks:
         wrong = judgement.first_wrong
