@@ -139,8 +139,8 @@ def test_a_participant_number_belongs_to_one_assignment(course):
         for roster in (anonymous, revealed):
             hand_in(course, lab, ["Participant_581_assignsubmission_file/a.ipynb"], roster)
     assert [(row[LAB], row[SECOND]) for row in table(course)] == [
-        ("not graded", "missing"),
-        ("missing", "not graded"),
+        ("not graded", "needs attention"),  # the worksheet shows work that the download lacks
+        ("needs attention", "not graded"),
         ("missing", "missing"),
     ]
 
