@@ -176,6 +176,13 @@ def write_mark(
     database.execute(HISTORY.insert(), row | at)
 
 
+def remember_maximum(database: Session, lab: str, notebook: str, grade_id: str) -> None:
+    """Before a question's points change. Formgrader does not say what its marks were out of."""
+    for place, mark in read_marks(database, lab, {}, notebook=notebook, grade_id=grade_id).items():
+        if mark.given.award and not mark.given.marker:
+            write_mark(database, lab, place, mark.given)
+
+
 def follow_rubrics(course: Course, lab: str) -> list[str]:
     """Bring nbgrader's column into line with `source/`, and say what that changed.
 

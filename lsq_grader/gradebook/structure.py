@@ -16,6 +16,7 @@ from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.database import open_gradebook
+from lsq_grader.gradebook.marks import remember_maximum
 from lsq_grader.gradebook.recording import has_manual_work
 
 _KINDS = {
@@ -106,6 +107,8 @@ def _update_cells(database: Session, notebook: api.Notebook, cells: list[Noteboo
         _remove(database, known[key])
     for (kind, name), columns in wanted.items():
         row = known.get((kind, name)) or kind(name=name, notebook=notebook)
+        if (kind, name) in known and columns.get("max_score") != getattr(row, "max_score", None):
+            remember_maximum(database, notebook.assignment.name, notebook.name, name)
         for column, value in columns.items():
             setattr(row, column, value)
         database.add(row)

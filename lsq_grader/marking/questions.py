@@ -103,11 +103,7 @@ class Answer:
     text: str
     is_blank: bool
     score: Score
-
-    @property
-    def needs_marker(self) -> bool:
-        """The others have the grader's score, which a marker changes only on request."""
-        return self.score.attempted and not self.score.automatic
+    needs_marker: bool  # the others have the grader's score, which changes only on request
 
 
 @dataclass
@@ -141,20 +137,19 @@ class QuestionToMark:
 
 def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark], list[Standing]]:
     """The questions by key, written ones first, and the submissions that cannot be marked yet."""
-    everyone = standings(course, lab).values()
-    needing_marks = {each.holder: each for each in everyone if not each.is_decided}
+    everyone = standings(course, lab)
+    needing_marks = {each.holder: each for each in everyone.values() if not each.is_decided}
     held_back = [each for each in needing_marks.values() if each.attention and not each.result]
     graded = [each for each in needing_marks.values() if each.result]
     if not graded:
         cause = held_back[0].cause if held_back else f"Run `lsq grade {lab}` first."
         raise CourseError(f"There is no graded work to mark in {lab}. {cause}")
-    labels = {each.student: label(each.student, each.name) for each in everyone}
     questions: dict[tuple[str, str], QuestionToMark] = {}
     for standing in graded:
         assert standing.result
-        names = ", ".join(labels.get(each, each) for each in (standing.student, *standing.partners))
+        owners = [standing, *(everyone[partner] for partner in standing.partners)]
         for notebook in standing.result.notebooks:
-            _add_answers(course, lab, standing, names, notebook, questions)
+            _add_answers(course, lab, owners, notebook, questions)
     in_order = sorted(questions.values(), key=lambda question: question.is_code)
     return {each.key: each for each in in_order}, held_back
 
@@ -162,16 +157,17 @@ def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark],
 def _add_answers(
     course: Course,
     lab: str,
-    standing: Standing,
-    names: str,
+    owners: list[Standing],
     notebook: str,
     questions: dict[tuple[str, str], QuestionToMark],
 ) -> None:
+    standing = owners[0]
     assert standing.result
     result, student = standing.result.notebooks[notebook], standing.holder
     cells = shown_cells(course, lab, student, notebook)
     for grade_id, score in result.scores.items():
-        if standing.marks[notebook][grade_id].waived:
+        marks = [each.marks[notebook][grade_id] for each in owners if each.result]
+        if all(mark.waived or mark.replaced for mark in marks):  # the instructor has decided
             continue
         excerpt = Excerpt(cells, grade_id)
         question = questions.setdefault(
@@ -191,13 +187,14 @@ def _add_answers(
         answer = Answer(
             student=student,
             handle=digest_of(lab, student)[:16],
-            name=names,
+            name=", ".join(label(each.student, each.name) for each in owners),
             digest=digest,
             same=pile_of(digest, student if stands_alone else ""),
             outputs=digest_of([cell.outputs for cell in excerpt.evidence])[:8],
             text="\n".join(cell.source for cell in excerpt.answer),
             is_blank=excerpt.is_blank,
             score=score,
+            needs_marker=(score.attempted and not score.automatic) or marks[0].outdated,
         )
         question.answers[answer.handle] = answer
 

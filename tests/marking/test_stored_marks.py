@@ -12,7 +12,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from classroom import LAB, ROOT, feedback, grade, mark, submit
+from classroom import LAB, ROOT, decide, feedback, grade, mark, submit
 from marked_class import SCHEME, course_with_rubric, editing_source, hand_in, marking_page
 from rich.console import Console
 
@@ -134,16 +134,31 @@ def test_rewording_or_a_new_look_rewrites_pages_and_regrades_nobody(course, monk
     assert feedback(course, "first") != page
 
 
-def test_no_mark_stays_above_a_lowered_maximum(course):
+@pytest.mark.parametrize("maximum", [2, 6])
+def test_no_mark_silently_counts_out_of_another_maximum(course, maximum):
     mark(course, "first", "more", 3)
     mark(course, "twin", "more", 1)
     mark(course, "first", "why", 2)
-    for grade_id, maximum in [("more", 2), ("why", 0)]:
+    for grade_id, points in [("more", maximum), ("why", 0)]:
         with editing_source(course, grade_id) as cell:
-            cell.metadata.nbgrader.points = maximum
+            cell.metadata.nbgrader.points = points
     everybody = grade(course).standings
-    assert [everybody[name].marks[LAB]["more"].points for name in ("first", "twin")] == [None, 1]
+    assert [everybody[name].unmarked for name in ("first", "twin")] == [["more"], ["more", "why"]]
     assert everybody["first"].marks[LAB]["why"].points == 0
+    mark(course, "twin", "more", 2)
+    assert standings(course, LAB)["twin"].marks[LAB]["more"].points == 2
+
+
+def test_the_page_offers_what_waits_and_not_what_is_decided(course):
+    mark(course, "other", "total-check", 0.5)
+    records = course.root / "tiny_reference" / f"{LAB}.py"
+    records.write_text(records.read_text().replace("total, points=1", "total, points=4"))
+    grade(course)
+    decide(course, f"{LAB},other,points,why: 1")
+    waiting = {
+        each["title"]: each["total"] - each["marked"] for each in Desk(course, LAB).progress()
+    }
+    assert waiting == {"why": 2, "more": 3, "total": 1}
 
 
 @pytest.mark.parametrize(
