@@ -6,7 +6,7 @@ import urllib.error
 import urllib.request
 
 import pytest
-from classroom import LAB, feedback, grade, mark, run
+from classroom import LAB, decide, feedback, grade, mark, run
 from marked_class import SCHEME, Marker, editing_source, hand_in, marking_page
 
 from lsq_grader.gradebook.standings import standings
@@ -278,3 +278,16 @@ def test_conflicts_and_a_regrade_request(course, browser, tmp_path):
         assert marker.problems == []
     page = feedback(course, "other")
     assert "The marker gave 1.5, and the grader 1." in page and "Agreed." in page
+
+
+def test_a_score_can_be_changed_where_nothing_needs_a_marker(course, browser):
+    decide(course, f"{LAB},,waive,why", f"{LAB},,waive,more")
+    with marking_page(course) as address, browser.new_context() as context:
+        marker = Marker(context, address, "Simulated A")
+        assert "Nothing needs a marker" in marker.reads("done")
+        marker.press("g", *"twin", "Enter")
+        marker.press("0", "Enter")
+        marker.wait_until_saved()
+        marker.click("Back to the class")
+        assert points(course, "centre-check") == {"first": 2, "twin": 0, "other": 1}
+        assert marker.problems == [] and not marker.has_answer

@@ -349,3 +349,23 @@ def test_an_unknown_word_among_numbered_groups_is_not_guessed(hand_in, cell):
     groups = f"id,group\na,Team 1\nb,Team 2\nc,{cell}\nd,{cell}\n"
     with pytest.raises(CourseError, match=f"'{cell}' is not named like the other groups"):
         hand_in({"c.ipynb": "1"}, groups, groups)
+
+
+def test_marks_follow_the_work_when_groups_are_corrected(tmp_path):
+    course = classroom.make_course(tmp_path / "course")
+
+    def work(answer):
+        notebook = classroom.solved(course)
+        classroom.cell(notebook, "why").source = answer
+        return json.dumps(notebook)
+
+    def scores(groups):
+        collect_files(course, TINY, files, "id\na\nb\nc\nd\n", f"id,group\n{groups}")
+        return {id_: each.score for id_, each in classroom.grade(course).standings.items()}
+
+    files = {"T1/x.ipynb": work("One."), "T2/x.ipynb": work("Two.")}
+    scores("a,T1\nb,T1\nc,T2\nd,T2\n")
+    mark(course, "a", "why", 2)
+    mark(course, "c", "why", 1)
+    assert scores("c,T1\nb,T1\na,T2\nd,T2\n") == {"a": 7, "b": 8, "c": 8, "d": 7}
+    assert scores("a,T1\nc,T2\nd,T2\n") == {"a": 8, "b": None, "c": 7, "d": 7}
