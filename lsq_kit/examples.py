@@ -8,12 +8,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lsq_kit.calling import Outcome
-from lsq_kit.compare import Example, Fault, find_problem, same_outcome
+from lsq_kit.compare import Example, Fault, Problem, find_problem, same_outcome
 from lsq_kit.diagnosis.relations import VAGUE, common_relation
 from lsq_kit.diagnosis.slips import Finding, Slip
 from lsq_kit.plain import decode, encode
 
 FILE_NAME = "checks.json"
+# These are made apart from a known mistake. Other relations to one are more often chance.
+SECOND_SLIPS = {Slip.SCALED, Slip.NEGATED, Slip.ROOTED, Slip.SQUARED, Slip.NOT_SUMMED}
+SECOND_SLIPS |= {Slip.SWAPPED, Slip.TRANSPOSED, Slip.RESHAPED, Slip.NO_FIRST, Slip.NO_LAST}
+SECOND_SLIPS |= {Slip.LAST_ONLY, Slip.WHOLE_PATH, Slip.OFFSET}
 
 
 @dataclass(frozen=True)
@@ -40,18 +44,19 @@ class KnownMistake:
         wrong = [problem is not None for problem in map(find_problem, examples, outcomes)]
         return wrong == spoilt and not all(wrong) and self.explains(examples, outcomes)
 
-    def shows_through(self, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> bool:
-        """Does it explain the results that there are, where a second slip spoils the others?"""
-        evidence = 0
+    def evidence(self, examples: Sequence[Example], outcomes: Sequence[Outcome]) -> int:
+        """How many wrong results it explains, if that is at least half of them, and two or more.
+
+        Two students with one misunderstanding seldom treat the special examples alike.
+        """
+        explained = unexplained = 0
         for example, outcome, known in zip(examples, outcomes, self.outcomes, strict=True):
-            problem = find_problem(example, outcome)
-            if problem and problem.fault in (Fault.RAISED, Fault.NOT_FINITE, Fault.SHOULD_RAISE):
-                continue
-            outcome = replace(outcome, changed_input=bool(known and known.changed_input))
-            if not known or not same_outcome(outcome, known, 1e-6, _slack(example)):
-                return False
-            evidence += find_problem(example, known) is not None
-        return evidence >= 2
+            if known and outcome.value is not None and _is_a_result(find_problem(example, outcome)):
+                outcome = replace(outcome, changed_input=known.changed_input)
+                is_same = same_outcome(outcome, known, 1e-6, _slack(example))
+                explained += is_same and _is_a_result(find_problem(example, known))
+                unexplained += not is_same
+        return explained if explained >= max(unexplained, 2) else 0
 
     def as_expected(self, examples: Sequence[Example]) -> list[Example]:
         """The examples as they would be if this mistake were right."""
@@ -69,7 +74,12 @@ def _is_distinctive(mistake: KnownMistake, examples: Sequence[Example]) -> bool:
     if None in mistake.outcomes:
         return False
     problems = map(find_problem, examples, filter(None, mistake.outcomes))
-    return any(each and each.fault not in (Fault.RAISED, Fault.NOT_FINITE) for each in problems)
+    return any(map(_is_a_result, problems))
+
+
+def _is_a_result(problem: Problem | None) -> bool:
+    """Is it wrong, and in a way that tells one slip from another?"""
+    return problem is not None and problem.fault not in (Fault.RAISED, Fault.NOT_FINITE)
 
 
 def _slack(example: Example) -> float:
@@ -104,20 +114,30 @@ class Checks:
             return []
         if faults == {Fault.CHANGED_INPUT}:
             return [Finding(Slip.CHANGES_INPUT)]
-        if two_slips := self._known_and_another(outcomes):
-            return two_slips
+        if nearly_known := self._nearly_known(outcomes):
+            return nearly_known
         if faults == {Fault.NOT_FINITE}:
             return [Finding(Slip.NOT_A_NUMBER)]
         return [relation] if relation else []
 
-    def _known_and_another(self, outcomes: Sequence[Outcome]) -> list[Finding]:
+    def _nearly_known(self, outcomes: Sequence[Outcome]) -> list[Finding]:
+        """A known mistake that explains most results, or else all of them with a second slip."""
+        evidence = [each.evidence(self.examples, outcomes) for each in self.mistakes]
+        if any(evidence):
+            return [Finding(Slip.KNOWN, self.mistakes[evidence.index(max(evidence))].message)]
         for mistake in self.mistakes:
-            known = Finding(Slip.KNOWN, mistake.message)
-            if mistake.shows_through(self.examples, outcomes):
-                return [known]
             second = common_relation(mistake.as_expected(self.examples), outcomes)
-            if second and second.slip not in VAGUE:
-                return [known, second]
+            if second and second.slip in SECOND_SLIPS:
+                known = Finding(Slip.KNOWN, mistake.message)
+                # Where the mistake returns another kind of thing, its factor or form is no matter.
+                problems = map(find_problem, self.examples, filter(None, mistake.outcomes))
+                is_other = any(
+                    each and each.fault in (Fault.SHAPE, Fault.PARTS) for each in problems
+                )
+                if not is_other:
+                    return [known, second]
+                if second.slip in (Slip.SCALED, Slip.NEGATED, Slip.NO_FIRST, Slip.RESHAPED):
+                    return [known]
         return []
 
     def to_plain(self) -> dict[str, Any]:

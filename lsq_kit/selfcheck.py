@@ -23,7 +23,7 @@ from lsq_kit.compare import (
     side_by_side,
 )
 from lsq_kit.derivations import Problem, judge, present
-from lsq_kit.diagnosis.diagnose import diagnose
+from lsq_kit.diagnosis.diagnose import diagnose, lost_digits
 from lsq_kit.diagnosis.reading import definitions, leftover_raise, names_in
 from lsq_kit.diagnosis.relations import close
 from lsq_kit.diagnosis.slips import Finding, Slip
@@ -76,6 +76,9 @@ def check(function: Function) -> None:
         if problems[0].fault is Fault.ERROR_TOO_LARGE:
             _working[name] = function
         raise _failure(name, function, checks, outcomes, helpers)
+    elif findings := lost_digits(name, function, checks, outcomes):
+        headline = "it is accurate enough for these examples, but perhaps not for the grader's."
+        raise CheckFailed(f"✗ {name}: {headline}\n\n{_advice(findings)}", findings)
     else:
         _working[name] = function
         print(f"{PASSED} {name}: passed, on {len(outcomes)} examples.")

@@ -25,6 +25,13 @@ GENERATED_ID = re.compile(rf"\w+-(hints|solution|check)|{RULES_ID}|{LAST_CHECK_I
 # In the metadata of a question's wording, whose id does not tell it from an author's own cell.
 _GENERATED = "lsq_generated"
 
+CREDIT_RULE = """\
+An answer that fails a case is judged by its results. One slip earns half the points, and two \
+earn a quarter. A slip is a wrong factor or sign, one wrong part, a common mistake in the right \
+method, or anything that spoils at most half of the examples and half of the hidden cases. One \
+slip earns three quarters if no example shows it, or if only the form is wrong (swapped, \
+transposed, without the first row, or with an input changed). Any other answer earns nothing, \
+such as one that always raises an error or leaves out what the exercise is about."""
 HOW_IT_WORKS = """\
 **How this works.** The exercises carry {automatic:g} points and the written answers {written:g}. \
 Run the cells from the top. In each exercise, replace `raise \
@@ -36,12 +43,7 @@ yourself{ruled_out}.
 Assume that the inputs are valid unless the docstring says what to do when they are not.
 - `check` tries a few small examples, and names the slip where it can. The grader adds others \
 that the docstring allows, and gives each {seconds:g} seconds.
-- An exercise earns the share of its cases that pass, if that is at least a third. A case that \
-hides most slips, such as one with no steps or no penalty, counts only if it fails. An answer that \
-ignores its input, or fits only the examples that you can see, earns nothing.
-- Near misses count. Right values in the wrong form (swapped, transposed, without the first row, \
-or with an input changed) earn three quarters. A result that is off only by a factor, by a sign or \
-in one part earns half. Common mistakes have a fixed share, according to how much they get right.
+- {credit}
 - Add cells and helper functions wherever you like. The grader runs them too, and stops any \
 statement after {cell_seconds:g} seconds.
 - Only the exercises and the numbered questions are marked. Save the notebook and \
@@ -107,8 +109,10 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
         automatic = sum(exercise.points for exercise in exercises)
         total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
         packages = " or ".join(exercises[0].rules.forbidden_packages.values())
+        has_shares = any(each.share for exercise in exercises for each in exercise.mistakes)
         text = HOW_IT_WORKS.format(
             ruled_out=packages and f": no exercise allows {packages}",
+            credit=CREDIT_RULE + " Some common mistakes have a fixed share instead." * has_shares,
             automatic=automatic,
             written=total - automatic,
             seconds=limits.case_seconds,
@@ -123,7 +127,7 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
 def frozen_checks(exercises: Sequence[Exercise], existing: bytes = b"") -> bytes:
     """The text of `checks.json`. The existing text is kept if only rounding errors differ."""
     plain = {exercise.name: exercise.public_checks.to_plain() for exercise in exercises}
-    text = (json.dumps(plain, indent=1, ensure_ascii=False) + "\n").encode()
+    text = (json.dumps(plain, separators=(",", ":"), ensure_ascii=False) + "\n").encode()
     try:
         return existing if _agree(json.loads(existing), json.loads(text)) else text
     except ValueError:

@@ -106,7 +106,7 @@ class Exercise:
     ) -> Callable[[F], F]:
         """Declare a wrong answer. It is `erratic` if rounding errors decide what it returns.
 
-        With `share`, it earns that part of the points, whichever cases it happens to pass.
+        It counts as one slip. With `share`, it earns that part of the points instead.
         """
         if share is not None and (erratic or not 0 <= share < 1):
             raise CourseError(

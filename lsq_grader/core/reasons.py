@@ -52,10 +52,14 @@ class Failure(BaseModel, frozen=True):
 class NoteKind(StrEnum):
     USES_FORBIDDEN = auto()
     CONSTANT = auto()
-    ONLY_PUBLIC_CASES = auto()
+    ONLY_PUBLIC_CASES = auto()  # only in results of format 2, like the next
     EASY_CASES = auto()
+    UNSEEN_SLIP = auto()
     WRONG_FORM = auto()
     NEAR_MISS = auto()
+    TWO_SLIPS = auto()
+    TOO_FAR = auto()
+    BARS = auto()
     KNOWN_SHARE = auto()
     BEST_OF_SEVERAL = auto()
     NAME_REUSED = auto()

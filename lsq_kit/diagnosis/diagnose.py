@@ -7,17 +7,20 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lsq_kit.calling import Outcome
+from lsq_kit.compare import find_problem
 from lsq_kit.diagnosis.reading import (
     Definition,
     definitions,
     likely_slips,
     plain_slips,
     second_names,
+    single_precision,
 )
 from lsq_kit.diagnosis.relations import VAGUE
 from lsq_kit.diagnosis.search import Search
@@ -26,8 +29,9 @@ from lsq_kit.diagnosis.workbench import Workbench
 from lsq_kit.examples import Checks
 from lsq_kit.guard import HAS_THREADS, TooLong, within
 from lsq_kit.integers import wide_integers
+from lsq_kit.plain import Formula
 
-SYMPTOMS = (Slip.MISFIT, Slip.PAST_THE_END)
+SYMPTOMS = (Slip.MISFIT, Slip.PAST_THE_END, Slip.NO_INVERSE, Slip.IS_A_FUNCTION)
 # The search's own budget runs out long before 10 seconds. A browser is slower, and should still
 # answer within two, so there the longest searches are given up.
 LAST_RESORT_SECONDS = 10 if HAS_THREADS else 1.7
@@ -41,6 +45,8 @@ def diagnose(
     suspects = [each for called, each in found.items() if called not in checks.uses]
     if in_code := [finding for each in suspects for finding in plain_slips(each)]:
         return in_code[:1]
+    if imprecise := lost_digits(name, function, checks, outcomes):
+        return imprecise
     # A shared array can give just the results of a known mistake, for quite another reason.
     shares_an_array = any(any(second_names(each)) for each in suspects)
     if not shares_an_array and (in_results := checks.recognise(outcomes, strictly=True)):
@@ -61,6 +67,22 @@ def diagnose(
     given = list(inspect.signature(function).parameters)[: len(checks.examples[0].inputs)]
     likely = list(likely_slips(suspects[0], given)) if suspects else []
     return likely[:1] or by_experiment or in_results
+
+
+def lost_digits(
+    name: str, function: Callable[..., Any], checks: Checks, outcomes: Sequence[Outcome]
+) -> list[Finding]:
+    """Does it compute in `float32`, with errors that are small here, but may grow on other data?"""
+
+    def is_within(rtol: float, atol: float) -> bool:
+        examples = [replace(each, rtol=rtol, atol=atol) for each in checks.examples]
+        pairs = zip(examples, outcomes, strict=True)
+        return not any(each.compare != "rmse" and find_problem(each, got) for each, got in pairs)
+
+    found = definitions({name: function}).values()
+    places = [finding for each in found for finding in single_precision(each)]
+    is_more_than_rounded = places and not is_within(2**-24, 1e-12)
+    return places[:1] if is_more_than_rounded and is_within(1e-2, 1e-3) else []
 
 
 def _quietly(experiment: Callable[[], list[Finding]]) -> list[Finding]:
@@ -104,9 +126,9 @@ def _explain(error: Any, bench: Workbench) -> list[Finding]:
     """What Python's own message leaves out."""
     if isinstance(error, NameError) and error.name:
         return [Finding(Slip.UNDEFINED, error.name)]
-    if not isinstance(error, ValueError | IndexError) or not (last := error.__traceback__):
+    if not isinstance(error, ValueError | IndexError | TypeError) or not error.__traceback__:
         return []
-    steps = [last]
+    steps = [error.__traceback__]
     while steps[-1].tb_next:
         steps.append(steps[-1].tb_next)
     texts = {f"<{name}>": bench.texts[name] for name in bench.suspects}
@@ -115,15 +137,22 @@ def _explain(error: Any, bench: Workbench) -> list[Finding]:
         return []
     last = own[-1]
     frame = last.tb_frame
+    line = texts[frame.f_code.co_filename].splitlines()[last.tb_lineno - 1]
+    for name in re.findall(r"\b\w+\b(?!\()", line):
+        if isinstance(frame.f_locals.get(name), Formula) and isinstance(error, TypeError):
+            return [Finding(Slip.IS_A_FUNCTION, name)]
+    if isinstance(error, TypeError):
+        return []
     step = dis.opname[frame.f_code.co_code[last.tb_lasti]]
     # From Python 3.13, one step both compares and asks whether the result is true.
     tests = [each.offset for each in dis.get_instructions(frame.f_code) if "bool(" in each.argrepr]
     if "JUMP" in step or step in ("TO_BOOL", "UNARY_NOT") or last.tb_lasti in tests:
         return [Finding(Slip.ARRAY_AS_CONDITION)]
-    line = texts[frame.f_code.co_filename].splitlines()[last.tb_lineno - 1]
     arrays = {name: frame.f_locals.get(name) for name in re.findall(r"\w+", line)}
     shapes = [f"`{name}` is {a.shape}" for name, a in arrays.items() if isinstance(a, np.ndarray)]
     if shapes and isinstance(error, IndexError):
         return [Finding(Slip.PAST_THE_END, ", ".join(shapes))]
-    is_operator = step in ("BINARY_OP", "STORE_SUBSCR")
+    if isinstance(error, np.linalg.LinAlgError) and "lstsq" not in line:
+        return [Finding(Slip.NO_INVERSE, f"Here {', '.join(shapes)}." if shapes else "")]
+    is_operator = step in ("BINARY_OP", "STORE_SUBSCR") or re.search(r"dot|stack|solve|lstsq", line)
     return [Finding(Slip.MISFIT, ", ".join(shapes))] if shapes and is_operator else []

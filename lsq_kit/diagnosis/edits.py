@@ -17,7 +17,7 @@ Change = tuple[Slip, str]
 
 SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"}
 SYMBOLS |= {ast.Pow: "**", ast.MatMult: "@", ast.Mod: "%", ast.BitAnd: "&", ast.BitOr: "|"}
-MISTAKEN_FOR = {"+": "- *", "-": "+ /", "*": "/ @ +", "/": "* //", "//": "/ %", "**": "*"}
+MISTAKEN_FOR = {"+": "- *", "-": "+ /", "*": "/ +", "/": "* //", "//": "/ %", "**": "*"}
 MISTAKEN_FOR |= {"@": "*", "%": "//", "&": "|", "|": "&"}
 SIMILAR = [
     "sum mean",
@@ -84,7 +84,7 @@ class Edit:
     def subject(self) -> str:
         """What it replaces, in the student's own words."""
         match self.nodes[0]:
-            case ast.BinOp(op=op) if self.slip is Slip.OPERATOR:
+            case ast.BinOp(op=op) if self.slip in (Slip.OPERATOR, Slip.ENTRYWISE):
                 return SYMBOLS[type(op)]
             case ast.AugAssign(op=op):
                 return SYMBOLS.get(type(op), "") + "="
@@ -142,7 +142,7 @@ def edits_of(function: ast.FunctionDef, words: Vocabulary) -> Iterator[Edit]:
         ]
         added: list[Change] = []
         if isinstance(node, ast.Assign | ast.Return) and node.value:
-            altered += _swapped_names(node, names)
+            altered += [*_swapped_names(node, names), *_left_as_it_was(node, names)]
             added += _whole_value(node, values)
         elif node in called:
             altered += _similar_functions(_text(node), words.helpers)
@@ -202,6 +202,7 @@ def _of_operators(node: Any) -> Iterator[Change]:
             for other in MISTAKEN_FOR[symbol].split():
                 slip = Slip.SIGN if {symbol, other} == {"+", "-"} else Slip.OPERATOR
                 yield slip, f"{a} {other} {b}"
+            yield from _matrix_operations(node, a, symbol, b)
             if symbol == "*" and b == "(2)":
                 yield Slip.OPERATOR, f"{a} ** 2"
             if symbol in ("-", "/", "@"):
@@ -242,6 +243,19 @@ def _of_operators(node: Any) -> Iterator[Change]:
                 yield Slip.MASK, f"{_text(target)} = {_held(value)}.astype(bool)"
             if not isinstance(value, ast.BinOp) and isinstance(target, ast.Name):
                 yield Slip.INITIAL, f"{_text(target)} = 0.0 * {_held(value)}"
+
+
+def _matrix_operations(node: ast.BinOp, a: str, symbol: str, b: str) -> Iterator[Change]:
+    """What the symbols of a printed formula mean, where NumPy reads them otherwise."""
+    if symbol in ("*", "@"):
+        yield Slip.OUTER, f"_np.outer({a}, {b})"
+    if symbol == "*":
+        yield Slip.ENTRYWISE, f"{a} @ {b}"
+        yield Slip.ENTRYWISE, re.sub(r"(?<!\b\d) \* ", " @ ", _text(node))
+    if symbol == "/":
+        yield Slip.ENTRYWISE, f"_np.linalg.inv({b})" + ("" if a in ("(1)", "(1.0)") else f" @ {a}")
+    if symbol == "**":
+        yield Slip.ENTRYWISE, f"_np.linalg.inv({a})" if "-" in b else f"{a}.T @ {a}"
 
 
 def _unary_call(node: Any) -> tuple[str, ast.expr] | None:
@@ -374,6 +388,13 @@ def _swapped_names(node: Any, names: list[str]) -> Iterator[Change]:
     start, words = _text(node).removesuffix(_text(node.value)), re.split(r"\b", _text(node.value))
     for a, b in combinations([name for name in names if name in words], 2):
         yield Slip.ORDER, start + "".join({a: b, b: a}.get(word, word) for word in words)
+
+
+def _left_as_it_was(node: Any, names: list[str]) -> Iterator[Change]:
+    """A statement may rework a value that needs no work."""
+    start, words = _text(node).removesuffix(_text(node.value)), re.split(r"\b", _text(node.value))
+    if isinstance(node.value, ast.Call | ast.BinOp | ast.Subscript):
+        yield from ((Slip.SURPLUS, start + name) for name in names if name in words)
 
 
 def _whole_value(node: Any, values: list[str]) -> Iterator[Change]:

@@ -112,6 +112,13 @@ def plain_slips(definition: Definition) -> Iterator[Finding]:
                 yield Finding(Slip.DISCARDED, lines=(definition.line(node),))
 
 
+def single_precision(definition: Definition) -> Iterator[Finding]:
+    for node in ast.walk(definition.tree):
+        match node:
+            case ast.Attribute(_, "float32" | "single") | ast.Constant("float32"):
+                yield Finding(Slip.SINGLE_PRECISION, lines=(definition.line(node),))
+
+
 def _always_returns(body: list[ast.stmt]) -> bool:
     match body[-1:]:
         case [ast.If(_, then, otherwise)]:

@@ -12,7 +12,8 @@ from lsq_kit.plain import decode, encode
 
 RIGHT = Finding(Slip.KNOWN, "right")
 # These say where the results differ, but not why.
-VAGUE = (Slip.WRONG_START, Slip.INACCURATE, Slip.ONE_WRONG, Slip.ONE_PART)
+VAGUE: tuple[Slip, ...] = (Slip.WRONG_START, Slip.INACCURATE, Slip.ONE_WRONG, Slip.AN_INPUT)
+VAGUE += (Slip.ONE_PART, Slip.IN_ONE_PART)
 
 
 def factors(example: Example) -> dict[str, float]:
@@ -31,11 +32,12 @@ def factors(example: Example) -> dict[str, float]:
 
 def common_relation(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> Finding | None:
     """The relation that holds wherever there is a result, if the examples tell it from others."""
-    found = [
-        relations(example, outcome.value)
-        for example, outcome in zip(examples, outcomes, strict=True)
-        if example.compare == "values" and not example.raises and not outcome.error
-    ]
+    found = []
+    for example, outcome in zip(examples, outcomes, strict=True):
+        if example.compare == "values" and not example.raises and not outcome.error:
+            found.append(relations(example, outcome.value))
+            if not set(found[0]).intersection(*found):
+                return None
     wrong = [each for each in found if RIGHT not in each]
     if len(found) < 2 or not wrong:
         return None
@@ -83,6 +85,10 @@ def _of_parts(example: Example, parts: list, whole: np.ndarray | None) -> Iterat
             if relation.slip not in VAGUE and all(relation in other for other in each):
                 yield relation
         right = [RIGHT in found for found in each]
+        if sorted(right) == [False, True]:
+            for found in each[right.index(False)]:
+                if found.slip not in (*VAGUE, Slip.OFFSET):
+                    yield Finding(Slip.IN_ONE_PART, found.message)
     if len(right) == 2:
         names = [
             name for name, is_right in zip(["first", "second"], right, strict=True) if is_right
@@ -101,6 +107,8 @@ def _of_arrays(example: Example, got: Any, wanted: Any) -> Iterator[Finding]:
         return
     if close(example, got, wanted):
         yield RIGHT
+    if got.ndim and encode(got) in example.inputs:
+        yield Finding(Slip.AN_INPUT)
     for slip, subject, first, second in _pairs(got, wanted):
         if close(example, first, second):
             yield Finding(slip, subject)

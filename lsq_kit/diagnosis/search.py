@@ -98,8 +98,11 @@ class Search:
     def _second_slip(self, outcomes: Sequence[Outcome]) -> list[Finding]:
         found = self.checks.recognise(outcomes, strictly=True)
         # One that shows on few examples is weak evidence: the experiment may have caused it.
-        failures = sum(map(bool, map(find_problem, self.examples, outcomes)))
-        return found if 2 * failures > len(outcomes) else []
+        failed = [bool(each) for each in map(find_problem, self.examples, outcomes)]
+        # And it surely has, if an example fails now that passed before.
+        before = map(find_problem, self.examples, self.outcomes)
+        is_worse = any(now and not then for now, then in zip(failed, before, strict=True))
+        return found if 2 * sum(failed) > len(failed) and not is_worse else []
 
     def list_from_helper(self) -> list[Finding]:
         """An earlier exercise passes with a list for an array, but its caller may fail on it."""

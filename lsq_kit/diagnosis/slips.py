@@ -39,6 +39,8 @@ class Slip(Enum):
     )
     ONE_WRONG = "Only the {subject} is wrong. What is special about it?"
     ONE_PART = "The {subject} result is right, so the slip is in the other one."
+    IN_ONE_PART = "Only one of the two results is wrong. {subject}"
+    AN_INPUT = "This is one of the inputs, as it came in. Is the work stored, and is it returned?"
     CHANGES_INPUT = "It changes an array that it was given."
     NO_RETURN = "It ends without returning a result. Printing one is not enough."
 
@@ -70,6 +72,10 @@ class Slip(Enum):
     )
     UNDEFINED = "`{subject}` has no value here. Check its spelling, and where it is set."
     RETURN_IN_LOOP = "A `return` inside the loop ends the function in the first round."
+    SINGLE_PRECISION = (
+        "`float32` keeps only about seven digits, and a calculation loses some of those. "
+        "Compute in ordinary floats."
+    )
     CARET = "In Python, `^` is not a power: it combines the bits of integers."
     DISCARDED = "A line computes something and does not store it, so the line has no effect."
     ARRAY_AS_CONDITION = (
@@ -80,10 +86,20 @@ class Slip(Enum):
     NOT_A_NUMBER = "A calculation divides by zero or overflows. Which input makes it do that?"
     MISFIT = "Arrays are combined whose shapes do not fit: {subject}."
     PAST_THE_END = "An index does not fit its array, which is not as large as expected: {subject}."
+    NO_INVERSE = (
+        "This needs a square matrix, with independent columns if it is to be inverted or solved "
+        "with, and it gets another. {subject}"
+    )
+    IS_A_FUNCTION = "`{subject}` is a function. Call it to get its value at a point."
     UNUSED = "It never uses its argument `{subject}`."
 
     # Found by a small edit that makes the examples pass. Of several, the first is reported.
     INTEGER_ARRAY = "An array of integers receives floats, and drops their fractions."
+    ENTRYWISE = "`{subject}` works entry by entry, and the formula means a matrix operation there."
+    OUTER = (
+        "A column times a row is a matrix, but this product is not: for one-dimensional arrays, "
+        "`.T` does nothing, `@` gives a number and `*` a vector."
+    )
     MASK = "Numbers are used to select rows, where True and False are meant."
     AXIS = "An operation runs along the wrong axis, or over the whole array."
     DIVISOR = "The divisors N and N - 1 are confused."

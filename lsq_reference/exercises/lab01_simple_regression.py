@@ -46,6 +46,12 @@ ANY_LINE_PUBLIC = [
     Case("points above and below the line", *THREE_POINTS, 1.0, 2.0),
     Case("a falling line and negative values", *MIXED_SIGNS, 2.0, -0.5),
     Case("untidy numbers", *UNTIDY, 0.6, 1.3),
+    Case(
+        "small misses of large values",
+        *points([420.2, 541.4, 901.2], [255.8, 311.0, 485.7]),
+        53.7,
+        0.48,
+    ),
 ]
 ANY_LINE_HIDDEN = [
     Case("forty scattered points", *cloud(1, 40, -3, 8, 1.7), 2.3, 1.4),
@@ -84,17 +90,68 @@ def distances(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.
 
 
 @RESIDUALS.mistake(
-    "The minus sign reaches the intercept but not the slope's term. Check your brackets.", share=0.5
+    "The minus sign reaches the intercept but not the slope's term. Check your brackets."
 )
 def missing_brackets(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
     return y - theta0 + theta1 * x
 
 
-@RESIDUALS.mistake(
-    "The intercept and the slope have changed places. Which one multiplies x?", share=0.5
-)
+@RESIDUALS.mistake("The intercept and the slope have changed places. Which one multiplies x?")
 def slope_as_intercept(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
     return y - (theta0 * x + theta1)
+
+
+@RESIDUALS.mistake(
+    "These are the line's predictions. A residual says how far each one misses its target.", share=0
+)
+def predictions(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return theta0 + theta1 * x
+
+
+@RESIDUALS.mistake(
+    "These residuals are squared. Squaring belongs to the loss, in the next exercise."
+)
+def squared_residuals(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return residuals(x, y, theta0, theta1) ** 2
+
+
+@RESIDUALS.mistake("This is one number, the loss. The exercise asks for each point's own residual.")
+def total_loss(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sum(residuals(x, y, theta0, theta1) ** 2)
+
+
+@RESIDUALS.mistake(
+    "This line passes through the origin: the intercept is left out of the prediction."
+)
+def without_intercept(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return y - theta1 * x
+
+
+@RESIDUALS.mistake(
+    "These are the residuals of the best line. Use the line that is passed in, good or bad.",
+    share=0,
+)
+def own_best_line(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return y - np.polyval(np.polyfit(x, y, 1), x)
+
+
+@RESIDUALS.mistake(
+    "These are distances from the mean of y. A residual is measured from the line.", share=0
+)
+def from_the_mean(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return y - y.mean()
+
+
+@RESIDUALS.mistake(
+    "These are measured at right angles to the line. A residual is measured vertically."
+)
+def perpendicular(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return residuals(x, y, theta0, theta1) / np.hypot(1, theta1)
+
+
+@RESIDUALS.mistake("The line is applied to y and compared with x. It predicts y from x.")
+def x_from_y(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> np.ndarray:
+    return residuals(y, x, theta0, theta1)
 
 
 @RESIDUALS.alternative
@@ -122,7 +179,7 @@ def mean_of_squares(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) 
 
 
 @SUM_OF_SQUARES.mistake(
-    "This is the square of the sum, in which misses above and below the line cancel.", share=0.25
+    "This is the square of the sum, in which misses above and below the line cancel."
 )
 def square_of_sum(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
     return np.sum(y - theta0 - theta1 * x) ** 2
@@ -138,11 +195,58 @@ def root_of_sum(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> f
     return float(np.linalg.norm(y - theta0 - theta1 * x))
 
 
-@SUM_OF_SQUARES.mistake(
-    "This adds up the sizes of the residuals. Our loss adds up their squares.", share=0.25
-)
+@SUM_OF_SQUARES.mistake("This adds up the sizes of the residuals. Our loss adds up their squares.")
 def sum_of_distances(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
     return np.abs(residuals(x, y, theta0, theta1)).sum()
+
+
+@SUM_OF_SQUARES.mistake(
+    "The residuals are added without being squared, so misses above and below cancel."
+)
+def plain_sum(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return residuals(x, y, theta0, theta1).sum()
+
+
+@SUM_OF_SQUARES.mistake(
+    "Targets and predictions are squared separately. It is their difference that gets squared."
+)
+def difference_of_squares(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sum(y**2 - (theta0 + theta1 * x) ** 2)
+
+
+@SUM_OF_SQUARES.mistake(
+    "This is the spread of y about its mean, whatever the line. The loss measures the line's "
+    "misses.",
+    share=0,
+)
+def around_the_mean(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sum((y - y.mean()) ** 2)
+
+
+@SUM_OF_SQUARES.mistake(
+    "This squares the predictions. The loss squares how far they are from the targets.", share=0
+)
+def squared_predictions(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sum((theta0 + theta1 * x) ** 2)
+
+
+@SUM_OF_SQUARES.mistake(
+    "The predictions are compared with the mean of y. Each has a target of its own.", share=0
+)
+def explained_squares(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sum((theta0 + theta1 * x - y.mean()) ** 2)
+
+
+@SUM_OF_SQUARES.mistake("This is the root mean square error. Our loss takes no mean and no root.")
+def root_mean_square(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return np.sqrt(np.mean(residuals(x, y, theta0, theta1) ** 2))
+
+
+@SUM_OF_SQUARES.mistake(
+    "Only the last point counts. Does your loop add to the total, or replace it?"
+)
+def last_square(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> float:
+    return residuals(x, y, theta0, theta1)[-1] ** 2
 
 
 @SUM_OF_SQUARES.alternative
@@ -214,6 +318,69 @@ def terms_not_added(
     return -2 * r, -2 * x * r
 
 
+@LINE_GRADIENT.mistake(
+    "The residuals are still squared. Differentiating a square lowers its power."
+)
+def squares_kept(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    r = residuals(x, y, theta0, theta1)
+    return -2 * np.sum(r**2), -2 * np.sum(x * r**2)
+
+
+@LINE_GRADIENT.mistake(
+    "These are the derivatives of the residuals. The loss squares them, so the chain rule has an "
+    "outer factor too.",
+    share=0,
+)
+def inner_derivatives_only(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    return -len(x), -x.sum()
+
+
+@LINE_GRADIENT.mistake(
+    "The slope's derivative multiplies two sums. Each residual has to meet its own x before "
+    "adding up."
+)
+def product_of_sums(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    r = residuals(x, y, theta0, theta1)
+    return -2 * r.sum(), -2 * r.sum() * x.sum()
+
+
+@LINE_GRADIENT.mistake(
+    "The slope's derivative is multiplied by theta1. When theta1 is the variable, what is the "
+    "constant beside it?"
+)
+def slope_as_inner_derivative(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    r = residuals(x, y, theta0, theta1)
+    return -2 * r.sum(), -2 * r.sum() * theta1
+
+
+@LINE_GRADIENT.mistake(
+    "Each derivative is multiplied by its own coefficient. How fast does a residual change with "
+    "that coefficient?"
+)
+def coefficients_as_inner_derivatives(
+    x: np.ndarray, y: np.ndarray, theta0: float, theta1: float
+) -> tuple:
+    r = residuals(x, y, theta0, theta1)
+    return -2 * r.sum() * theta0, -2 * r.sum() * theta1
+
+
+@LINE_GRADIENT.mistake(
+    "The chain rule stops halfway: neither sum has the derivative of the residual itself."
+)
+def no_inner_derivatives(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    r = residuals(x, y, theta0, theta1)
+    return 2 * r.sum(), 2 * r.sum()
+
+
+@LINE_GRADIENT.mistake(
+    "This is the line at which both derivatives are zero. Return their values at the line that is "
+    "given.",
+    share=0,
+)
+def best_line_instead(x: np.ndarray, y: np.ndarray, theta0: float, theta1: float) -> tuple:
+    return fit_line(x, y)
+
+
 @LINE_GRADIENT.alternative
 def from_expanded_sums(
     x: np.ndarray, y: np.ndarray, theta0: float, theta1: float
@@ -270,8 +437,7 @@ def slope_first(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 @FIT_LINE.mistake(
     "This slope belongs to a line that is forced through the origin. "
-    "From which point should x and y be measured?",
-    share=0.25,
+    "From which point should x and y be measured?"
 )
 def not_centred(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     theta1 = np.sum(x * y) / np.sum(x**2)
@@ -280,8 +446,7 @@ def not_centred(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 @FIT_LINE.mistake(
     "The slope is too steep by a factor N/(N - 1). By default np.cov divides by N - 1 "
-    "and np.var by N, so the divisors do not cancel.",
-    share=0.75,
+    "and np.var by N, so the divisors do not cancel."
 )
 def mixed_divisors(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     theta1 = np.cov(x, y)[0, 1] / np.var(x)
@@ -297,16 +462,100 @@ def intercept_sign(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 @FIT_LINE.mistake(
-    "This slope is the correlation, which has no units. A slope has those of y over x.", share=0.25
+    "This slope is the correlation, which has no units. A slope has those of y over x.", share=0
 )
 def correlation_as_slope(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     slope = np.corrcoef(x, y)[0, 1]
     return y.mean() - slope * x.mean(), slope
 
 
-@FIT_LINE.mistake("This fits x from y. The two have changed places.", share=0.25)
+@FIT_LINE.mistake("This fits x from y. The two have changed places.")
 def x_on_y(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return fit_line(y, x)
+
+
+@FIT_LINE.mistake(
+    "This line joins the first and last points. Least squares gives every point a say.", share=0
+)
+def end_points(x: np.ndarray, y: np.ndarray) -> tuple:
+    slope = (y[-1] - y[0]) / (x[-1] - x[0])
+    return y[0] - slope * x[0], slope
+
+
+@FIT_LINE.mistake(
+    "This slope comes from the first and last points alone. Least squares gives every point a say.",
+    share=0,
+)
+def end_point_slope(x: np.ndarray, y: np.ndarray) -> tuple:
+    slope = (y[-1] - y[0]) / (x[-1] - x[0])
+    return y.mean() - slope * x.mean(), slope
+
+
+@FIT_LINE.mistake(
+    "This line joins the leftmost and rightmost points. Least squares gives every point a say.",
+    share=0,
+)
+def outermost_points(x: np.ndarray, y: np.ndarray) -> tuple:
+    left, right = x.argmin(), x.argmax()
+    slope = (y[right] - y[left]) / (x[right] - x[left])
+    return y[left] - slope * x[left], slope
+
+
+@FIT_LINE.mistake(
+    "This is the best line through the origin. The line needs an intercept of its own.", share=0
+)
+def no_intercept(x: np.ndarray, y: np.ndarray) -> tuple:
+    return 0.0, x @ y / (x @ x)
+
+
+@FIT_LINE.mistake(
+    "This slope is the mean of y over the mean of x, which ignores how they vary together.", share=0
+)
+def ratio_of_means(x: np.ndarray, y: np.ndarray) -> tuple:
+    return 0.0, y.mean() / x.mean()
+
+
+@FIT_LINE.mistake(
+    "The slope is right, but the intercept is the mean of y. That is the line's height at the "
+    "mean of x, not at 0."
+)
+def mean_as_intercept(x: np.ndarray, y: np.ndarray) -> tuple:
+    return y.mean(), fit_line(x, y)[1]
+
+
+@FIT_LINE.mistake(
+    "This slope is one spread over another. It ignores whether x and y move together.", share=0
+)
+def ratio_of_spreads(x: np.ndarray, y: np.ndarray) -> tuple:
+    slope = y.std() / x.std()
+    return y.mean() - slope * x.mean(), slope
+
+
+@FIT_LINE.mistake(
+    "The slope is divided by the spread of y. Which variable does the formula have below the line?"
+)
+def spread_of_y_below(x: np.ndarray, y: np.ndarray) -> tuple:
+    slope = np.cov(x, y, ddof=0)[0, 1] / y.var()
+    return y.mean() - slope * x.mean(), slope
+
+
+@FIT_LINE.mistake(
+    "Each point's fraction is worked out on its own. The top and the bottom are summed separately.",
+    share=0,
+)
+def sum_of_ratios(x: np.ndarray, y: np.ndarray) -> tuple:
+    slope = np.sum((y - y.mean()) / (x - x.mean()))
+    return y.mean() - slope * x.mean(), slope
+
+
+@FIT_LINE.mistake(
+    "There is a slope for each point, because the top and the bottom of the fraction are not "
+    "summed.",
+    share=0,
+)
+def one_slope_per_point(x: np.ndarray, y: np.ndarray) -> tuple:
+    slopes = (y - y.mean()) / (x - x.mean())
+    return y.mean() - slopes * x.mean(), slopes
 
 
 @FIT_LINE.alternative
@@ -354,9 +603,7 @@ R_SQUARED = Exercise(
 )
 
 
-@R_SQUARED.mistake(
-    "This is the share of the variation that is left over. Perfect would score 0.", share=0.5
-)
+@R_SQUARED.mistake("This is the share of the variation that is left over. Perfect would score 0.")
 def share_unexplained(y: np.ndarray, y_hat: np.ndarray) -> float:
     return np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)
 
@@ -364,15 +611,13 @@ def share_unexplained(y: np.ndarray, y_hat: np.ndarray) -> float:
 @R_SQUARED.mistake(
     "This is the squared correlation, which is never negative. It agrees with R squared for a "
     "least squares line, but not for every model.",
-    share=0.25,
+    share=0,
 )
 def squared_correlation(y: np.ndarray, y_hat: np.ndarray) -> float:
     return np.corrcoef(y, y_hat)[0, 1] ** 2
 
 
-@R_SQUARED.mistake(
-    "This compares the model with predicting zero. What should the rival predict?", share=0.25
-)
+@R_SQUARED.mistake("This compares the model with predicting zero. What should the rival predict?")
 def against_zero(y: np.ndarray, y_hat: np.ndarray) -> float:
     return 1 - np.sum((y - y_hat) ** 2) / np.sum(y**2)
 
@@ -380,7 +625,7 @@ def against_zero(y: np.ndarray, y_hat: np.ndarray) -> float:
 @R_SQUARED.mistake(
     "This measures how much the predictions vary, not how close they come. "
     "That shortcut holds for a least squares fit, but not for every model.",
-    share=0.25,
+    share=0,
 )
 def spread_of_predictions(y: np.ndarray, y_hat: np.ndarray) -> float:
     return np.sum((y_hat - y.mean()) ** 2) / np.sum((y - y.mean()) ** 2)
@@ -388,11 +633,76 @@ def spread_of_predictions(y: np.ndarray, y_hat: np.ndarray) -> float:
 
 @R_SQUARED.mistake(
     "A variance subtracts the residuals' own mean, so predictions that are all too high "
-    "go unpunished.",
-    share=0.5,
+    "go unpunished."
 )
 def variance_of_residuals(y: np.ndarray, y_hat: np.ndarray) -> float:
     return 1 - np.var(y - y_hat) / np.var(y)
+
+
+@R_SQUARED.mistake(
+    "The rival's errors are measured on the predictions. It predicts the mean of the targets."
+)
+def roles_swapped(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y_hat - y_hat.mean()) ** 2)
+
+
+@R_SQUARED.mistake(
+    "The denominator compares the predictions with the mean. The rival is judged on the targets."
+)
+def predictions_around_the_mean(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y_hat - y.mean()) ** 2)
+
+
+@R_SQUARED.mistake("The rival predicts the mean of y_hat here. It knows only the targets.")
+def mean_of_predictions(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y - y_hat.mean()) ** 2)
+
+
+@R_SQUARED.mistake(
+    "This is the correlation. R squared compares two sums of squared errors.", share=0
+)
+def plain_correlation(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return np.corrcoef(y, y_hat)[0, 1]
+
+
+@R_SQUARED.mistake(
+    "Negative scores are cut off at 0. A model that is worse than the mean should show it."
+)
+def never_negative(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return max(r_squared(y, y_hat), 0)
+
+
+@R_SQUARED.mistake("This compares the sizes of the errors. R squared compares their squares.")
+def absolute_errors(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.abs(y - y_hat).sum() / np.abs(y - y.mean()).sum()
+
+
+@R_SQUARED.mistake(
+    "A sum of squares is divided by a variance, which is a mean. Top and bottom have to be alike."
+)
+def sum_over_mean(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2) / np.var(y)
+
+
+@R_SQUARED.mistake("A mean square is divided by a sum of squares. Top and bottom have to be alike.")
+def mean_over_sum(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.mean((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)
+
+
+@R_SQUARED.mistake(
+    "Each point gets a fraction of its own. The top and the bottom are summed separately.", share=0
+)
+def ratio_per_point(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2 / (y - y.mean()) ** 2)
+
+
+@R_SQUARED.mistake(
+    "The squared errors are not compared with those of the rival, so the result depends on the "
+    "units of y.",
+    share=0,
+)
+def no_rival(y: np.ndarray, y_hat: np.ndarray) -> float:
+    return 1 - np.sum((y - y_hat) ** 2)
 
 
 @R_SQUARED.alternative
@@ -432,7 +742,7 @@ def intercept_left_as_log(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 @FIT_POWER_LAW.mistake(
-    "Only y has been transformed, which fits the exponential curve c * exp(k * x).", share=0.25
+    "Only y has been transformed, which fits the exponential curve c * exp(k * x)."
 )
 def exponential_curve(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     log_c, k = fit_line(x, np.log(y))
@@ -453,6 +763,77 @@ def both_transformed_back(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return np.exp(log_c), np.exp(k)
 
 
+@FIT_POWER_LAW.mistake(
+    "This is the straight line through the raw data. The power law is a line only in the "
+    "logarithms.",
+    share=0,
+)
+def straight_line(x: np.ndarray, y: np.ndarray) -> tuple:
+    return fit_line(x, y)
+
+
+@FIT_POWER_LAW.mistake(
+    "The line is fitted to the raw data, and only its intercept is transformed. The fit itself "
+    "needs logarithms.",
+    share=0,
+)
+def line_transformed_back(x: np.ndarray, y: np.ndarray) -> tuple:
+    intercept, slope = fit_line(x, y)
+    return np.exp(intercept), slope
+
+
+@FIT_POWER_LAW.mistake(
+    "The logarithms are taken after the fit. They belong on the data that go into it.", share=0
+)
+def logarithms_afterwards(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.log(fit_line(x, y))
+
+
+@FIT_POWER_LAW.mistake(
+    "Only x has been transformed. The power law is a line when both axes are logarithmic."
+)
+def only_x_transformed(x: np.ndarray, y: np.ndarray) -> tuple:
+    intercept, slope = fit_line(np.log(x), y)
+    return np.exp(intercept), slope
+
+
+@FIT_POWER_LAW.mistake(
+    "This fits y to the logarithm of x. The power law is a line when both axes are logarithmic."
+)
+def logarithmic_curve(x: np.ndarray, y: np.ndarray) -> tuple:
+    return fit_line(np.log(x), y)
+
+
+@FIT_POWER_LAW.mistake(
+    "This fits the logarithm of y to x itself. The power law is a line when both axes are "
+    "logarithmic."
+)
+def exponential_left_as_log(x: np.ndarray, y: np.ndarray) -> tuple:
+    return fit_line(x, np.log(y))
+
+
+@FIT_POWER_LAW.mistake(
+    "The intercept is already a logarithm, and this takes another. Undo it instead."
+)
+def logarithm_again(x: np.ndarray, y: np.ndarray) -> tuple:
+    log_c, k = fit_line(np.log(x), np.log(y))
+    return np.log(log_c), k
+
+
+@FIT_POWER_LAW.mistake(
+    "The line's two results are mixed up. Which of them is log(c), and which is k?"
+)
+def slope_as_log_c(x: np.ndarray, y: np.ndarray) -> tuple:
+    k, log_c = fit_line(np.log(x), np.log(y))
+    return np.exp(log_c), k
+
+
+@FIT_POWER_LAW.mistake("The bases do not match: a power of 10 does not undo np.log.")
+def ten_to_the_power(x: np.ndarray, y: np.ndarray) -> tuple:
+    log_c, k = fit_line(np.log(x), np.log(y))
+    return 10**log_c, k
+
+
 @FIT_POWER_LAW.alternative
 def in_base_ten(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     u, v = np.log10(x), np.log10(y)
@@ -467,6 +848,7 @@ LEAVE_ONE_OUT_SLOPES = Exercise(
     public=[
         Case("one point off the line", *points([0.0, 1.0, 2.0, 5.0], [1.0, 3.0, 5.0, 2.0])),
         Case("a repeated x and a repeated y", *points([3.0, 1.0, 1.0, 2.0], [4.0, 0.5, 2.0, 2.0])),
+        Case("untidy numbers", *UNTIDY),
     ],
     hidden=[
         Case("twenty scattered points", *cloud(18, 20, -4, 7, 0.7)),
@@ -484,9 +866,7 @@ LEAVE_ONE_OUT_SLOPES = Exercise(
 )
 
 
-@LEAVE_ONE_OUT_SLOPES.mistake(
-    "These are the intercepts. In which order does fit_line return?", share=0.5
-)
+@LEAVE_ONE_OUT_SLOPES.mistake("These are the intercepts. In which order does fit_line return?")
 def intercepts(x: np.ndarray, y: np.ndarray) -> list[float]:
     return [fit_line(np.delete(x, n), np.delete(y, n))[0] for n in range(len(x))]
 
@@ -494,7 +874,7 @@ def intercepts(x: np.ndarray, y: np.ndarray) -> list[float]:
 @LEAVE_ONE_OUT_SLOPES.mistake(
     "Every slope is that of the full data. np.delete returns a shorter copy, "
     "and leaves the array that you gave it as it was.",
-    share=0.25,
+    share=0,
 )
 def copy_discarded(x: np.ndarray, y: np.ndarray) -> list[float]:
     return [fit_line(x, y)[1]] * len(x)
@@ -508,12 +888,66 @@ def removed_by_value(x: np.ndarray, y: np.ndarray) -> list[float]:
 
 
 @LEAVE_ONE_OUT_SLOPES.mistake(
-    "The means still include the point that is left out. They have to be found afresh too.",
-    share=0.5,
+    "The means still include the point that is left out. They have to be found afresh too."
 )
 def stale_means(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     u, v = x - x.mean(), y - y.mean()
     return (u @ v - u * v) / (u @ u - u * u)
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake("Each entry holds the whole line. Keep only its slope.")
+def whole_lines(x: np.ndarray, y: np.ndarray) -> list:
+    return [fit_line(np.delete(x, n), np.delete(y, n)) for n in range(len(x))]
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake("These say how much the slope changes. Return the slopes themselves.")
+def changes_in_slope(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return leave_one_out_slopes(x, y) - fit_line(x, y)[1]
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "The point is moved to the origin, where it still pulls on the line. It has to be removed."
+)
+def zeroed(x: np.ndarray, y: np.ndarray) -> list:
+    return [fit_line(x * keep, y * keep)[1] for keep in ~np.eye(len(x), dtype=bool)]
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "The same point, the last, is left out every time. Each entry leaves out another."
+)
+def always_the_last(x: np.ndarray, y: np.ndarray) -> list:
+    return [fit_line(x[:-1], y[:-1])[1]] * len(x)
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "The same point, the first, is left out every time. Each entry leaves out another."
+)
+def always_the_first(x: np.ndarray, y: np.ndarray) -> list:
+    return [fit_line(x[1:], y[1:])[1]] * len(x)
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "Only the points before position n are kept. Those after it stay in too.", share=0
+)
+def only_earlier_points(x: np.ndarray, y: np.ndarray) -> list:
+    return [np.cov(x[:n], y[:n], ddof=0)[0, 1] / np.var(x[:n]) for n in range(len(x))]
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "Every point up to position n is gone. Leave out just one, starting from the full arrays each "
+    "time.",
+    share=0,
+)
+def only_later_points(x: np.ndarray, y: np.ndarray) -> list:
+    rests = [(x[n + 1 :], y[n + 1 :]) for n in range(len(x))]
+    return [np.cov(u, v, ddof=0)[0, 1] / np.var(u) for u, v in rests]
+
+
+@LEAVE_ONE_OUT_SLOPES.mistake(
+    "Each line is forced through the origin. It needs an intercept, as in fit_line."
+)
+def slopes_through_the_origin(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return (x @ y - x * y) / (x @ x - x * x)
 
 
 @LEAVE_ONE_OUT_SLOPES.alternative

@@ -74,6 +74,7 @@ ADD_INTERCEPT = Exercise(
     public=[
         Case("three samples and two features", np.array([[2.0, 5.0], [3.0, -1.5], [4.0, 0.0]])),
         Case("a feature that is already all ones", np.array([[1.0], [1.0]])),
+        Case("untidy numbers", UNTIDY),
     ],
     hidden=[
         Case("twenty samples and four features", features(7, 20, 4)),
@@ -97,14 +98,14 @@ def ones_last(X: np.ndarray) -> np.ndarray:
 
 
 @ADD_INTERCEPT.mistake(
-    "This adds a row, which is an extra sample. Every sample needs its own 1.", share=0.25
+    "This adds a row, which is an extra sample. Every sample needs its own 1.", share=0
 )
 def row_of_ones(X: np.ndarray) -> np.ndarray:
     return np.vstack([np.ones(X.shape[1]), X])
 
 
 @ADD_INTERCEPT.mistake(
-    "The ones have replaced the first feature. The result needs one more column.", share=0.25
+    "The ones have replaced the first feature. The result needs one more column."
 )
 def first_column_overwritten(X: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(X)), X[:, 1:]])
@@ -117,6 +118,49 @@ def integer_result(X: np.ndarray) -> np.ndarray:
     result = np.full((len(X), X.shape[1] + 1), 1)
     result[:, 1:] = X
     return result
+
+
+@ADD_INTERCEPT.mistake(
+    "This adds 1 to every entry. The ones are a new column, beside the old ones.", share=0
+)
+def one_added_to_entries(X: np.ndarray) -> np.ndarray:
+    return X + 1
+
+
+@ADD_INTERCEPT.mistake("The new column holds zeros, so the intercept would be multiplied away.")
+def column_of_zeros(X: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.zeros(len(X)), X])
+
+
+@ADD_INTERCEPT.mistake("No column is added when X seems to have one already. Always add it.")
+def only_if_missing(X: np.ndarray) -> np.ndarray:
+    return X if np.all(X[:, 0] == 1) else add_intercept(X)
+
+
+@ADD_INTERCEPT.mistake("There is a column of ones for every feature. One is enough.")
+def block_of_ones(X: np.ndarray) -> np.ndarray:
+    return np.hstack([np.ones_like(X), X])
+
+
+@ADD_INTERCEPT.mistake(
+    "The result is flat, with a single 1 in front. Without an axis, NumPy joins arrays as one "
+    "long row.",
+    share=0,
+)
+def single_one_flattened(X: np.ndarray) -> np.ndarray:
+    return np.append(1, X)
+
+
+@ADD_INTERCEPT.mistake(
+    "The result is flat: all the ones, then all the features. They have to stand side by side."
+)
+def ones_flattened(X: np.ndarray) -> np.ndarray:
+    return np.append(np.ones(len(X)), X)
+
+
+@ADD_INTERCEPT.mistake("This is only the column of ones. The features have to follow it.", share=0)
+def only_the_ones(X: np.ndarray) -> np.ndarray:
+    return np.ones((len(X), 1))
 
 
 @ADD_INTERCEPT.alternative
@@ -160,11 +204,71 @@ def half_the_loss(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
 
 @SSE_LOSS.mistake(
     "Every target is being compared with every prediction. Subtracting shapes (N, 1) and (N,) "
-    "gives an N by N table, so print the shape of your residuals.",
-    share=0.5,
+    "gives an N by N table, so print the shape of your residuals."
 )
 def column_minus_row(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
     return np.sum((y.reshape(-1, 1) - X @ theta) ** 2)
+
+
+@SSE_LOSS.mistake(
+    "These are the residuals. The loss is one number, made from their squares.", share=0
+)
+def residual_vector(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return y - X @ theta
+
+
+@SSE_LOSS.mistake("The residuals are added up before squaring, so misses above and below cancel.")
+def square_of_sum(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.sum(y - X @ theta) ** 2
+
+
+@SSE_LOSS.mistake(
+    "The residuals are added without being squared, so misses above and below cancel."
+)
+def plain_sum(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.sum(y - X @ theta)
+
+
+@SSE_LOSS.mistake("This adds up the sizes of the residuals. Our loss adds up their squares.")
+def sum_of_sizes(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.abs(y - X @ theta).sum()
+
+
+@SSE_LOSS.mistake(
+    "Targets and predictions are squared separately. It is their difference that gets squared."
+)
+def difference_of_squares(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return y @ y - np.sum((X @ theta) ** 2)
+
+
+@SSE_LOSS.mistake(
+    "`X * theta` multiplies entry by entry. A prediction adds up those products along its row."
+)
+def products_not_added(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.sum((y - X * theta) ** 2)
+
+
+@SSE_LOSS.mistake(
+    "Each feature's term is compared with the target on its own. A prediction adds up the terms "
+    "first."
+)
+def each_product_against_y(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.sum((y[:, None] - X * theta) ** 2)
+
+
+@SSE_LOSS.mistake(
+    "This is the loss of the best fit. Use the theta that is passed in, good or bad.", share=0
+)
+def smallest_loss(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return sse_loss(X, y, np.linalg.lstsq(X, y)[0])
+
+
+@SSE_LOSS.mistake(
+    "theta[0] is added as an intercept of its own. Use X as it is given: its first column need "
+    "not be ones."
+)
+def first_coefficient_as_intercept(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> float:
+    return np.sum((y - theta[0] - X[:, 1:] @ theta[1:]) ** 2)
 
 
 @SSE_LOSS.alternative
@@ -209,11 +313,66 @@ def gradient_of_mean(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndar
 
 @SSE_GRADIENT.mistake(
     "This pairs the residuals with the rows of X, which only runs when X is square. "
-    "Each coefficient belongs to a column.",
-    share=0.25,
+    "Each coefficient belongs to a column."
 )
 def transpose_lost(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return 2 * X @ (X @ theta - y)
+
+
+@SSE_GRADIENT.mistake(
+    "There is one entry per sample: the columns of X never come in. A gradient has one per "
+    "coefficient.",
+    share=0,
+)
+def by_the_predictions(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return 2 * (X @ theta - y)
+
+
+@SSE_GRADIENT.mistake(
+    "Every coefficient gets the intercept's derivative. Each has its own column of X.", share=0
+)
+def same_for_every_coefficient(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return np.full(len(theta), 2 * np.sum(X @ theta - y))
+
+
+@SSE_GRADIENT.mistake(
+    "There is a term for each sample and coefficient. Each derivative is a sum over the samples."
+)
+def terms_not_added(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return 2 * X * (X @ theta - y)[:, None]
+
+
+@SSE_GRADIENT.mistake(
+    "`*` multiplies entry by entry, so the terms are never added up over the samples."
+)
+def terms_entry_by_entry(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return 2 * X.T * (X @ theta - y)
+
+
+@SSE_GRADIENT.mistake(
+    "Two sums are multiplied. Each residual has to meet its own row of X before adding up."
+)
+def product_of_sums(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return 2 * X.sum(axis=0) * np.sum(X @ theta - y)
+
+
+@SSE_GRADIENT.mistake("The residuals are still squared. Differentiating a square lowers its power.")
+def squares_kept(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return -2 * X.T @ (y - X @ theta) ** 2
+
+
+@SSE_GRADIENT.mistake(
+    "The targets stand where the residuals belong, so theta has no effect.", share=0
+)
+def targets_as_residuals(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return -2 * X.T @ y
+
+
+@SSE_GRADIENT.mistake(
+    "The predictions stand where the residuals belong, so y has no effect.", share=0
+)
+def predictions_as_residuals(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return -2 * X.T @ X @ theta
 
 
 @SSE_GRADIENT.alternative
@@ -254,8 +413,7 @@ FIT_NORMAL_EQUATIONS = Exercise(
 
 
 @FIT_NORMAL_EQUATIONS.mistake(
-    "There is one coefficient too many. Use X as it is given: adding ones is the caller's job.",
-    share=0.5,
+    "There is one coefficient too many. Use X as it is given: adding ones is the caller's job."
 )
 def ones_added_again(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     X = np.insert(X, 0, 1, axis=1)
@@ -263,8 +421,7 @@ def ones_added_again(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 @FIT_NORMAL_EQUATIONS.mistake(
-    "The matrix is being inverted entry by entry. 1 / A and A ** -1 are not the matrix inverse.",
-    share=0.25,
+    "The matrix is being inverted entry by entry. 1 / A and A ** -1 are not the matrix inverse."
 )
 def reciprocal_entries(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return (X.T @ X) ** -1 @ X.T @ y
@@ -272,17 +429,72 @@ def reciprocal_entries(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 @FIT_NORMAL_EQUATIONS.mistake(
     "This asks for every residual to be zero, which a tall X cannot offer. "
-    "The normal equations are a different, square system."
+    "The normal equations are a different, square system.",
+    share=0,
 )
 def solved_as_if_square(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X, y)
 
 
 @FIT_NORMAL_EQUATIONS.mistake(
-    "The result is a matrix. The last product uses *, which multiplies entry by entry.", share=0.5
+    "The result is a matrix. The last product uses *, which multiplies entry by entry."
 )
 def star_for_product(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.inv(X.T @ X) * (X.T @ y)
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "`/` divides entry by entry. There is no division by a matrix: the equations have to be solved."
+)
+def divides_by_the_matrix(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return (X.T @ y) / (X.T @ X)
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "Each column is fitted on its own, which ignores how the columns overlap. The equations are "
+    "solved together.",
+    share=0,
+)
+def column_by_column_fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return (X.T @ y) / np.diag(X.T @ X)
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "This is only the right-hand side of the equations. They have still to be solved.", share=0
+)
+def right_hand_side(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return X.T @ y
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "This multiplies by the matrix on the left-hand side. To get theta alone, its effect has to "
+    "be undone."
+)
+def not_inverted(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return X.T @ X @ X.T @ y
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "These are the fitted values. Return the coefficients that give them."
+)
+def fit_in_place_of_coefficients(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return X @ fit_normal_equations(X, y)
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "This matrix turns targets into coefficients, but it has not been applied to y."
+)
+def never_meets_y(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.linalg.pinv(X)
+
+
+@FIT_NORMAL_EQUATIONS.mistake(
+    "This solves the first p equations exactly and ignores the other samples. Least squares uses "
+    "them all.",
+    share=0,
+)
+def first_rows_only(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(X[: X.shape[1]], y[: X.shape[1]])
 
 
 @FIT_NORMAL_EQUATIONS.alternative
@@ -307,8 +519,8 @@ PROJECTION_MATRIX = Exercise(
     points=3,
     revisit="Lecture 02: Least squares as a projection",
     public=[
-        Case("only a column of ones, which averages", np.ones((2, 1))),
         Case("a line through three points", TALL),
+        Case("only a column of ones, which averages", np.ones((3, 1))),
         Case("a square X, which can fit any y", SQUARE),
         Case("untidy numbers", UNTIDY),
     ],
@@ -331,8 +543,7 @@ PROJECTION_MATRIX = Exercise(
 
 
 @PROJECTION_MATRIX.mistake(
-    "This matrix turns y into the coefficients. One more step turns those into fitted values.",
-    share=0.25,
+    "This matrix turns y into the coefficients. One more step turns those into fitted values."
 )
 def gives_coefficients(X: np.ndarray) -> np.ndarray:
     return np.linalg.inv(X.T @ X) @ X.T
@@ -341,25 +552,85 @@ def gives_coefficients(X: np.ndarray) -> np.ndarray:
 @PROJECTION_MATRIX.mistake(
     "This is a projection only if the columns are orthonormal. "
     "Otherwise it needs an inverse, to allow for their lengths and angles.",
-    share=0.25,
+    share=0,
 )
 def assumes_orthonormal(X: np.ndarray) -> np.ndarray:
     return X @ X.T
 
 
-@PROJECTION_MATRIX.mistake(
-    "This matrix turns y into the residuals, not the fitted values.", share=0.5
-)
+@PROJECTION_MATRIX.mistake("This matrix turns y into the residuals, not the fitted values.")
 def gives_residuals(X: np.ndarray) -> np.ndarray:
     return np.eye(len(X)) - X @ np.linalg.inv(X.T @ X) @ X.T
 
 
 @PROJECTION_MATRIX.mistake(
     "The factors are in an order that cancels to the p by p identity. Which one meets y first?",
-    share=0.25,
+    share=0,
 )
 def factors_cancel(X: np.ndarray) -> np.ndarray:
     return np.linalg.inv(X.T @ X) @ X.T @ X
+
+
+@PROJECTION_MATRIX.mistake(
+    "These are the leverages, which are only the diagonal. Return the whole matrix."
+)
+def only_the_leverages(X: np.ndarray) -> np.ndarray:
+    return np.diag(projection_matrix(X))
+
+
+@PROJECTION_MATRIX.mistake(
+    "The matrix in the middle is not inverted. Projecting twice would not be the same as once."
+)
+def middle_not_inverted(X: np.ndarray) -> np.ndarray:
+    return X @ X.T @ X @ X.T
+
+
+@PROJECTION_MATRIX.mistake(
+    "The matrix in the middle is inverted entry by entry. 1 / A and A ** -1 are not the matrix "
+    "inverse."
+)
+def middle_entry_by_entry(X: np.ndarray) -> np.ndarray:
+    return X @ (1 / (X.T @ X)) @ X.T
+
+
+@PROJECTION_MATRIX.mistake(
+    "This is only the p by p inverse. P takes N targets to N fitted values.", share=0
+)
+def only_the_inverse(X: np.ndarray) -> np.ndarray:
+    return np.linalg.inv(X.T @ X)
+
+
+@PROJECTION_MATRIX.mistake(
+    "This is the matrix of the normal equations. P takes N targets to N fitted values.", share=0
+)
+def only_the_gram_matrix(X: np.ndarray) -> np.ndarray:
+    return X.T @ X
+
+
+@PROJECTION_MATRIX.mistake(
+    "This is the identity. The inverse of a product cannot be split up, because a tall X has no "
+    "inverse.",
+    share=0,
+)
+def identity(X: np.ndarray) -> np.ndarray:
+    return np.eye(len(X))
+
+
+@PROJECTION_MATRIX.mistake(
+    "This divides by one number, as for a single column. Several columns need a matrix inverse.",
+    share=0,
+)
+def as_for_one_column(X: np.ndarray) -> np.ndarray:
+    return X @ X.T / np.sum(X**2)
+
+
+@PROJECTION_MATRIX.mistake(
+    "This projects on each column separately and adds up, which is right only if they are "
+    "perpendicular.",
+    share=0,
+)
+def columns_one_by_one(X: np.ndarray) -> np.ndarray:
+    return X / np.sum(X**2, axis=0) @ X.T
 
 
 @PROJECTION_MATRIX.alternative
@@ -406,7 +677,7 @@ ADDED_VARIABLE = Exercise(
 )
 
 
-@ADDED_VARIABLE.mistake("These are the two fits. Return what they leave over.", share=0.5)
+@ADDED_VARIABLE.mistake("These are the two fits. Return what they leave over.")
 def fitted_values(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.ndarray]:
     P = projection_matrix(np.delete(X, j, axis=1))
     return P @ X[:, j], P @ y
@@ -414,7 +685,7 @@ def fitted_values(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.
 
 @ADDED_VARIABLE.mistake(
     "x_tilde is zero, because column j is being used to fit itself. Leave it out of both fits.",
-    share=0.25,
+    share=0,
 )
 def column_left_in(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.ndarray]:
     P = projection_matrix(X)
@@ -436,7 +707,7 @@ def target_first(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.n
 
 
 @ADDED_VARIABLE.mistake(
-    "Only the columns before column j are used. The later ones belong in both fits too.", share=0.25
+    "Only the columns before column j are used. The later ones belong in both fits too."
 )
 def only_earlier_columns(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.ndarray]:
     P = X[:, :j] @ np.linalg.pinv(X[:, :j])
@@ -448,6 +719,69 @@ def only_earlier_columns(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarr
 )
 def target_untouched(X: np.ndarray, y: np.ndarray, j: int) -> tuple[np.ndarray, np.ndarray]:
     return added_variable(X, y, j)[0], y
+
+
+@ADDED_VARIABLE.mistake(
+    "This is the slope between the two residual vectors. Return the vectors themselves."
+)
+def slope_in_place_of_residuals(X: np.ndarray, y: np.ndarray, j: int) -> float:
+    return fit_normal_equations(X, y)[j]
+
+
+@ADDED_VARIABLE.mistake(
+    "These are the coefficients of the two fits. Return what the fits leave over."
+)
+def coefficients_of_the_fits(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    others = np.delete(X, j, axis=1)
+    return fit_normal_equations(others, X[:, j]), fit_normal_equations(others, y)
+
+
+@ADDED_VARIABLE.mistake(
+    "y_tilde is right, but column j comes back as it was. It has a fit to be taken away too."
+)
+def column_untouched(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    return X[:, j], added_variable(X, y, j)[1]
+
+
+@ADDED_VARIABLE.mistake(
+    "Only the means are taken away. Everything that the other columns explain has to go.", share=0
+)
+def only_centred(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    return X[:, j] - X[:, j].mean(), y - y.mean()
+
+
+@ADDED_VARIABLE.mistake(
+    "The fit to y is taken away from column j too. The column needs a fit of its own."
+)
+def one_fit_for_both(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    y_tilde = added_variable(X, y, j)[1]
+    return X[:, j] - (y - y_tilde), y_tilde
+
+
+@ADDED_VARIABLE.mistake("The fit to column j is taken away from y too. y needs a fit of its own.")
+def column_fit_for_both(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    x_tilde = added_variable(X, y, j)[0]
+    return x_tilde, y - (X[:, j] - x_tilde)
+
+
+@ADDED_VARIABLE.mistake("y is fitted by column j. Both fits use the other columns.")
+def y_on_column_j(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    column = X[:, j]
+    return added_variable(X, y, j)[0], y - column * (column @ y) / (column @ column)
+
+
+@ADDED_VARIABLE.mistake(
+    "y_tilde reuses the full model's coefficients. Without column j, the others have to be fitted "
+    "afresh."
+)
+def coefficients_of_the_full_model(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    theta = fit_normal_equations(X, y)
+    return added_variable(X, y, j)[0], y - X @ theta + theta[j] * X[:, j]
+
+
+@ADDED_VARIABLE.mistake("This takes the column before column j. Columns are counted from 0.")
+def counts_from_one(X: np.ndarray, y: np.ndarray, j: int) -> tuple:
+    return added_variable(X, y, (j - 1) % X.shape[1])
 
 
 @ADDED_VARIABLE.alternative
@@ -513,9 +847,7 @@ def fixed_cut_off(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return Vt[keep].T @ (U[:, keep].T @ y / s[keep])
 
 
-@FIT_MIN_NORM.mistake(
-    "X stretches each direction by a singular value. To undo that, divide.", share=0.25
-)
+@FIT_MIN_NORM.mistake("X stretches each direction by a singular value. To undo that, divide.")
 def multiplies_by_singular_values(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y * s)
@@ -528,6 +860,48 @@ def multiplies_by_singular_values(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 )
 def normal_equations_only(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+def _kept_terms(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    keep = s > 1e-12 * s[0]
+    return U[:, keep], s[keep], Vt[keep]
+
+
+@FIT_MIN_NORM.mistake(
+    "Only the largest singular value is used. Every one above the cut-off adds a term."
+)
+def first_term_only(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    U, s, Vt = _kept_terms(X)
+    return U[:, 0] @ y / s[0] * Vt[0]
+
+
+@FIT_MIN_NORM.mistake("Only the last term is left. Does your loop add to theta, or replace it?")
+def last_term_only(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    U, s, Vt = _kept_terms(X)
+    return U[:, -1] @ y / s[-1] * Vt[-1]
+
+
+@FIT_MIN_NORM.mistake(
+    "The singular values are left out, so the stretching by X is never undone.", share=0
+)
+def no_singular_values(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    U, _, Vt = _kept_terms(X)
+    return Vt.T @ U.T @ y
+
+
+@FIT_MIN_NORM.mistake(
+    "This divides by the squares of the singular values. Those belong to X.T @ X, not to X."
+)
+def squared_singular_values(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    U, s, Vt = _kept_terms(X)
+    return Vt.T @ (U.T @ y / s**2)
+
+
+@FIT_MIN_NORM.mistake("This is the pseudo-inverse itself. It has still to be applied to y.")
+def pseudo_inverse_alone(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    U, s, Vt = _kept_terms(X)
+    return Vt.T / s @ U.T
 
 
 @FIT_MIN_NORM.alternative

@@ -23,6 +23,11 @@ CONDITIONING = "Lecture 03: The condition number"
 SOLVING = "Lecture 03: Solving without squaring"
 
 rng = np.random.default_rng(3)
+# Sizes and values with nothing in common, so that different slips give different results.
+UNTIDY = (
+    np.array([1.3, -0.7, 4.1, 2.9, 0.4, 5.6, -2.2]),
+    np.array([2.6, -1.9, 3.7, 6.2, 1.1, 8.3, 0.5]),
+)
 
 
 def powers(x: np.ndarray, degree: int) -> np.ndarray:
@@ -71,11 +76,50 @@ def one_row_per_power(x: np.ndarray, degree: int) -> np.ndarray:
 
 @POLYNOMIAL_FEATURES.mistake(
     "The powers are taken in integers, which silently wrap around beyond about 9e18. "
-    "Converting afterwards is too late.",
-    share=0.75,
+    "Converting afterwards is too late."
 )
 def integer_powers(x: np.ndarray, degree: int) -> np.ndarray:
     return (x[:, None] ** np.arange(degree + 1)).astype(float)
+
+
+@POLYNOMIAL_FEATURES.mistake("Column j is x times j. It should be a power of x.", share=0)
+def multiples(x: np.ndarray, degree: int) -> np.ndarray:
+    return np.outer(x, np.arange(degree + 1.0))
+
+
+@POLYNOMIAL_FEATURES.mistake(
+    "This is only the highest power. Every power from 0 up needs a column.", share=0
+)
+def highest_power_only(x: np.ndarray, degree: int) -> np.ndarray:
+    return x.astype(float) ** degree
+
+
+@POLYNOMIAL_FEATURES.mistake(
+    "Every column holds the highest power. The exponent has to change from column to column."
+)
+def same_power_throughout(x: np.ndarray, degree: int) -> np.ndarray:
+    return x.astype(float)[:, None] ** np.full(degree + 1, degree)
+
+
+@POLYNOMIAL_FEATURES.mistake(
+    "The powers run from 1 to degree + 1. The first column is the power 0."
+)
+def powers_from_one(x: np.ndarray, degree: int) -> np.ndarray:
+    return x.astype(float)[:, None] ** np.arange(1, degree + 2)
+
+
+@POLYNOMIAL_FEATURES.mistake(
+    "This raises j to the power x. The base and the exponent have changed places."
+)
+def base_and_exponent_swapped(x: np.ndarray, degree: int) -> np.ndarray:
+    return np.arange(degree + 1.0) ** x[:, None]
+
+
+@POLYNOMIAL_FEATURES.mistake(
+    "These are the columns of a straight line, whatever the degree.", share=0
+)
+def only_a_line(x: np.ndarray, degree: int) -> np.ndarray:
+    return np.column_stack([np.ones(len(x)), x])
 
 
 @POLYNOMIAL_FEATURES.alternative
@@ -116,17 +160,13 @@ def sines_then_cosines(x: np.ndarray, period: float, n_harmonics: int) -> np.nda
     return np.hstack([np.sin(angles), np.cos(angles)])
 
 
-@FOURIER_FEATURES.mistake(
-    "The harmonics start at 0, whose sine and cosine do not vary at all.", share=0.5
-)
+@FOURIER_FEATURES.mistake("The harmonics start at 0, whose sine and cosine do not vary at all.")
 def harmonics_from_zero(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
     angles = [2 * np.pi * k * x / period for k in range(n_harmonics)]
     return np.column_stack([wave(angle) for angle in angles for wave in (np.sin, np.cos)])
 
 
-@FOURIER_FEATURES.mistake(
-    "These waves repeat too slowly. NumPy measures a full turn in radians.", share=0.5
-)
+@FOURIER_FEATURES.mistake("These waves repeat too slowly. NumPy measures a full turn in radians.")
 def without_two_pi(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
     angles = [k * x / period for k in range(1, n_harmonics + 1)]
     return np.column_stack([wave(angle) for angle in angles for wave in (np.sin, np.cos)])
@@ -138,12 +178,85 @@ def half_turns(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
     return np.column_stack([wave(angle) for angle in angles for wave in (np.sin, np.cos)])
 
 
-@FOURIER_FEATURES.mistake(
-    "These waves repeat when x grows by 1, whatever `period` says.", share=0.5
-)
+@FOURIER_FEATURES.mistake("These waves repeat when x grows by 1, whatever `period` says.")
 def ignores_the_period(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
     angles = [2 * np.pi * k * x for k in range(1, n_harmonics + 1)]
     return np.column_stack([wave(angle) for angle in angles for wave in (np.sin, np.cos)])
+
+
+def _waves(angles: list[np.ndarray]) -> np.ndarray:
+    return np.column_stack([wave(angle) for angle in angles for wave in (np.sin, np.cos)])
+
+
+@FOURIER_FEATURES.mistake(
+    "Every pair of columns is the first harmonic. Harmonic k has to turn k times as fast."
+)
+def same_harmonic_throughout(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([2 * np.pi * x / period] * n_harmonics)
+
+
+@FOURIER_FEATURES.mistake(
+    "Only the highest harmonic is there. Each one from 1 up needs its two columns."
+)
+def highest_harmonic_only(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([2 * np.pi * n_harmonics * x / period])
+
+
+@FOURIER_FEATURES.mistake(
+    "Every pair of columns is the highest harmonic. The angle has to use k, which changes."
+)
+def highest_harmonic_throughout(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([2 * np.pi * n_harmonics * x / period] * n_harmonics)
+
+
+@FOURIER_FEATURES.mistake(
+    "The angle is multiplied by the period. A longer period should make the waves slower."
+)
+def period_as_frequency(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([2 * np.pi * k * x * period for k in range(1, n_harmonics + 1)])
+
+
+@FOURIER_FEATURES.mistake(
+    "The higher harmonics are slower here. Harmonic k fits k cycles into one period."
+)
+def slower_harmonics(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([2 * np.pi * x / (k * period) for k in range(1, n_harmonics + 1)])
+
+
+@FOURIER_FEATURES.mistake("The angles are in degrees. NumPy's sine and cosine take radians.")
+def in_degrees(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return _waves([360 * k * x / period for k in range(1, n_harmonics + 1)])
+
+
+@FOURIER_FEATURES.mistake(
+    "k scales the height of each wave. It belongs inside, where it sets the speed.", share=0
+)
+def taller_harmonics(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return np.hstack([k * _waves([2 * np.pi * x / period]) for k in range(1, n_harmonics + 1)])
+
+
+@FOURIER_FEATURES.mistake(
+    "Each sine is added to its cosine. They need a column each, so that each gets its own "
+    "coefficient."
+)
+def sine_plus_cosine(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    waves = fourier_features(x, period, n_harmonics)
+    return waves[:, ::2] + waves[:, 1::2]
+
+
+@FOURIER_FEATURES.mistake("The cosines are missing. Each harmonic takes two columns.")
+def sines_only(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return fourier_features(x, period, n_harmonics)[:, ::2]
+
+
+@FOURIER_FEATURES.mistake("There is a column of ones in front. This exercise leaves it out.")
+def with_ones(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return np.insert(fourier_features(x, period, n_harmonics), 0, 1, axis=1)
+
+
+@FOURIER_FEATURES.mistake("The highest harmonic is missing. A `range` leaves out its end point.")
+def stops_a_harmonic_short(x: np.ndarray, period: float, n_harmonics: int) -> np.ndarray:
+    return fourier_features(x, period, n_harmonics)[:, :-2]
 
 
 @FOURIER_FEATURES.alternative
@@ -180,46 +293,82 @@ RESCALE_INPUTS = Exercise(
 
 @RESCALE_INPUTS.mistake(
     "The map is taken from x itself, so the same year would get different values in training "
-    "and in prediction.",
-    share=0.25,
+    "and in prediction."
 )
 def by_its_own_range(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return 2 * (x - x.min()) / (x.max() - x.min()) - 1
 
 
-@RESCALE_INPUTS.mistake(
-    "This sends the training range to [0, 1]. One more step is needed.", share=0.5
-)
+@RESCALE_INPUTS.mistake("This sends the training range to [0, 1]. One more step is needed.")
 def to_zero_and_one(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return (x - x_train.min()) / (x_train.max() - x_train.min())
 
 
-@RESCALE_INPUTS.mistake("The mean is not always the middle of the range.", share=0.25)
+@RESCALE_INPUTS.mistake("The mean is not always the middle of the range.")
 def centred_on_the_mean(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return 2 * (x - x_train.mean()) / (x_train.max() - x_train.min())
 
 
-@RESCALE_INPUTS.mistake(
-    "The first and last training inputs need not be the least and greatest.", share=0.5
-)
+@RESCALE_INPUTS.mistake("The first and last training inputs need not be the least and greatest.")
 def assumes_sorted(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return 2 * (x - x_train[0]) / (x_train[-1] - x_train[0]) - 1
 
 
 @RESCALE_INPUTS.mistake(
     "This standardises by the mean and the deviation. The map is set by the two ends of the range.",
-    share=0.25,
+    share=0,
 )
 def standard_scores(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return (x - x_train.mean()) / x_train.std()
 
 
 @RESCALE_INPUTS.mistake(
-    "Inputs outside the training range are cut off at -1 and 1. They should land outside.",
-    share=0.5,
+    "Inputs outside the training range are cut off at -1 and 1. They should land outside."
 )
 def clipped(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
     return np.clip(rescale_inputs(x, x_train), -1, 1)
+
+
+@RESCALE_INPUTS.mistake(
+    "These are the training inputs, rescaled. They only set the map, which is then applied to x."
+)
+def rescales_the_training_inputs(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return rescale_inputs(x_train, x_train)
+
+
+@RESCALE_INPUTS.mistake(
+    "The range is taken over x and x_train together. New inputs must not change the map."
+)
+def range_of_both(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return rescale_inputs(x, np.concatenate([x, x_train]))
+
+
+@RESCALE_INPUTS.mistake("x sets the map and x_train is rescaled. The two have changed roles.")
+def roles_swapped(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return rescale_inputs(x_train, x)
+
+
+@RESCALE_INPUTS.mistake(
+    "This only divides by the largest training input. The least one has to land on -1, which "
+    "takes a shift too.",
+    share=0,
+)
+def divided_by_the_largest(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return x / np.abs(x_train).max()
+
+
+@RESCALE_INPUTS.mistake(
+    "The divisor is the greatest training input. It should be the length of their range."
+)
+def largest_as_range(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return 2 * (x - x_train.min()) / x_train.max() - 1
+
+
+@RESCALE_INPUTS.mistake(
+    "The inputs are scaled without first being measured from the start of the range."
+)
+def not_shifted(x: np.ndarray, x_train: np.ndarray) -> np.ndarray:
+    return 2 * x / np.ptp(x_train) - 1
 
 
 @RESCALE_INPUTS.alternative
@@ -272,8 +421,7 @@ BACK_SUBSTITUTE = Exercise(
 
 @BACK_SUBSTITUTE.mistake(
     "The other unknowns count as zero in each row. Have they been found by then, and are you "
-    "reading R above its diagonal?",
-    share=0.25,
+    "reading R above its diagonal?"
 )
 def from_the_top(R: np.ndarray, z: np.ndarray) -> np.ndarray:
     theta = np.zeros(len(z))
@@ -302,11 +450,59 @@ def stored_as_integers(R: np.ndarray, z: np.ndarray) -> np.ndarray:
 
 
 @BACK_SUBSTITUTE.mistake(
-    "This is right only if the diagonal is all ones. What multiplies the unknown in its own row?",
-    share=0.5,
+    "This is right only if the diagonal is all ones. What multiplies the unknown in its own row?"
 )
 def unit_diagonal(R: np.ndarray, z: np.ndarray) -> np.ndarray:
     return back_substitute(np.triu(R, 1) + np.eye(len(z)), z)
+
+
+@BACK_SUBSTITUTE.mistake(
+    "The entries of z stand in for the later unknowns. Use the values that you have found for them."
+)
+def z_for_the_unknowns(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return (z - np.triu(R, 1) @ z) / np.diag(R)
+
+
+@BACK_SUBSTITUTE.mistake(
+    "Only the next unknown is taken away in each row. Every later one appears in it."
+)
+def next_unknown_only(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return back_substitute(np.tril(R, 1), z)
+
+
+@BACK_SUBSTITUTE.mistake(
+    "The known terms are added. They change sign when they move to the other side."
+)
+def known_terms_added(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return back_substitute(np.diag(np.diag(R)) - np.triu(R, 1), z)
+
+
+@BACK_SUBSTITUTE.mistake(
+    "The entries of R are taken away as they are. Each multiplies an unknown.", share=0
+)
+def entries_without_unknowns(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return (z - np.triu(R, 1).sum(axis=1)) / np.diag(R)
+
+
+@BACK_SUBSTITUTE.mistake(
+    "This multiplies z by R. The exercise asks for the vector that R turns into z.", share=0
+)
+def multiplies_by_the_matrix(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return R @ z
+
+
+@BACK_SUBSTITUTE.mistake(
+    "`/` divides entry by entry, which does not solve a system. Take the rows one at a time."
+)
+def divides_by_the_matrix(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return z / R
+
+
+@BACK_SUBSTITUTE.mistake(
+    "This solves the system of R's transpose, from the top. Row i of R holds equation i."
+)
+def forward_with_the_transpose(R: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return back_substitute(R.T[::-1, ::-1], z[::-1])[::-1]
 
 
 @BACK_SUBSTITUTE.alternative
@@ -337,6 +533,7 @@ FIT_QR = Exercise(
             np.array([3.0, 1e-8, 2e-8]),
             rtol=1e-5,
         ),
+        Case("untidy numbers", powers(UNTIDY[0], 2), UNTIDY[1]),
     ],
     hidden=[
         Case("one column", rng.normal(2, 1, (6, 1)), rng.normal(size=6)),
@@ -365,17 +562,62 @@ def normal_equations(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
-@FIT_QR.mistake(
-    "These are the coefficients of the columns of Q. Those of X take one more step.", share=0.25
-)
+@FIT_QR.mistake("These are the coefficients of the columns of Q. Those of X take one more step.")
 def stops_at_the_projection(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.qr(X)[0].T @ y
 
 
-@FIT_QR.mistake("This multiplies by R, but R stands on the side of the unknown theta.", share=0.25)
+@FIT_QR.mistake("This multiplies by R, but R stands on the side of the unknown theta.")
 def multiplies_by_r(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     Q, R = np.linalg.qr(X)
     return R @ Q.T @ y
+
+
+@FIT_QR.mistake("`/` divides entry by entry. R is a matrix, so there is a system to solve.")
+def divides_by_r(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    Q, R = np.linalg.qr(X)
+    return Q.T @ y / R
+
+
+@FIT_QR.mistake("Only the diagonal of R is used. The entries above it tie the unknowns together.")
+def diagonal_of_r(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    Q, R = np.linalg.qr(X)
+    return Q.T @ y / np.diag(R)
+
+
+@FIT_QR.mistake(
+    "The system is solved for y itself, so Q is never used. The right-hand side has to be "
+    "transformed too.",
+    share=0,
+)
+def y_not_rotated(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return back_substitute(np.linalg.qr(X)[1], y[: X.shape[1]])
+
+
+@FIT_QR.mistake("These are the fitted values. Return the coefficients that give them.")
+def projection_of_y(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return X @ fit_qr(X, y)
+
+
+@FIT_QR.mistake(
+    "The right-hand side is that of the normal equations. One factor cancels from both sides."
+)
+def normal_right_hand_side(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return back_substitute(np.linalg.qr(X)[1], X.T @ y)
+
+
+@FIT_QR.mistake("The system has the transpose of R in it. That is the factor that cancels.")
+def transposed_r(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    Q, R = np.linalg.qr(X)
+    return np.linalg.solve(R.T, Q.T @ y)
+
+
+@FIT_QR.mistake(
+    "R is undone by its transpose. That works for Q, whose columns are orthonormal, but not for R."
+)
+def r_as_orthogonal(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    Q, R = np.linalg.qr(X)
+    return R.T @ Q.T @ y
 
 
 @FIT_QR.alternative
@@ -425,6 +667,7 @@ HOLDOUT_ERRORS = Exercise(
             np.arange(9) % 4 == 2,
             5,
         ),
+        Case("untidy numbers", *UNTIDY, np.arange(7) % 2 == 1, 2),
     ],
     hidden=[
         Case(
@@ -454,7 +697,7 @@ HOLDOUT_ERRORS = Exercise(
 
 
 @HOLDOUT_ERRORS.mistake(
-    "The fit has seen the held-out samples, so their error flatters it.", share=0.25
+    "The fit has seen the held-out samples, so their error flatters it.", share=0
 )
 def fits_everything(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
     squares = (y - np.polynomial.Polynomial.fit(x, y, degree)(x)) ** 2
@@ -463,8 +706,7 @@ def fits_everything(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: 
 
 @HOLDOUT_ERRORS.mistake(
     "The inputs are rescaled one way for the fit and another way for the predictions. "
-    "The coefficients are right only for the map that they were fitted with.",
-    share=0.5,
+    "The coefficients are right only for the map that they were fitted with."
 )
 def two_maps(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
     seen = x[~held_out]
@@ -479,9 +721,7 @@ def without_the_root(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree:
     return squares[~held_out].mean(), squares[held_out].mean()
 
 
-@HOLDOUT_ERRORS.mistake(
-    "Each sum of squares has to be divided by the size of its own group.", share=0.5
-)
+@HOLDOUT_ERRORS.mistake("Each sum of squares has to be divided by the size of its own group.")
 def divides_by_everything(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
     squares = (y - np.polynomial.Polynomial.fit(x[~held_out], y[~held_out], degree)(x)) ** 2
     return np.sqrt((squares * ~held_out).mean()), np.sqrt((squares * held_out).mean())
@@ -496,6 +736,101 @@ def raw_powers(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) 
     X = polynomial_features(x, degree)
     squares = (y - X @ np.linalg.lstsq(X[~held_out], y[~held_out])[0]) ** 2
     return np.sqrt(squares[~held_out].mean()), np.sqrt(squares[held_out].mean())
+
+
+def _misses(x: np.ndarray, y: np.ndarray, seen: np.ndarray, degree: int) -> np.ndarray:
+    """Every sample's residual, from a fit to those that are `seen`."""
+    X = polynomial_features(rescale_inputs(x, x), degree)
+    return y - X @ np.linalg.lstsq(X[seen], y[seen])[0]
+
+
+def _rmse(r: np.ndarray) -> float:
+    return np.sqrt(np.mean(r**2))
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The held-out samples get a fit of their own. They are there to test the training fit.", share=0
+)
+def a_fit_for_each_group(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    return tuple(_rmse(_misses(x, y, rows, degree)[rows]) for rows in (~held_out, held_out))
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The fit uses the samples marked True. Those are the ones that it must not see."
+)
+def mask_reversed(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    r = _misses(x, y, held_out, degree)
+    return _rmse(r[held_out]), _rmse(r[~held_out])
+
+
+@HOLDOUT_ERRORS.mistake("The fit is made on the held-out samples. It should see only the others.")
+def fits_the_held_out(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    r = _misses(x, y, held_out, degree)
+    return _rmse(r[~held_out]), _rmse(r[held_out])
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The held-out inputs are rescaled by their own range. The coefficients are right only for the "
+    "training map."
+)
+def each_group_its_own_map(
+    x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int
+) -> tuple:
+    seen, new = x[~held_out], x[held_out]
+    theta = fit_qr(polynomial_features(rescale_inputs(seen, seen), degree), y[~held_out])
+    t = 2 * (new - new.min()) / np.ptp(new) - 1
+    r = y[held_out] - t[:, None] ** np.arange(degree + 1) @ theta
+    return holdout_errors(x, y, held_out, degree)[0], _rmse(r)
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The fit uses rescaled inputs, but the held-out ones go in raw. Both need the same map."
+)
+def held_out_not_rescaled(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    seen = x[~held_out]
+    theta = fit_qr(polynomial_features(rescale_inputs(seen, seen), degree), y[~held_out])
+    r = y[held_out] - polynomial_features(x[held_out], degree) @ theta
+    return holdout_errors(x, y, held_out, degree)[0], _rmse(r)
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The sums of squares are not divided by the sizes of the groups, so a larger group looks worse."
+)
+def root_of_the_sum(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    r = _misses(x, y, ~held_out, degree)
+    return np.linalg.norm(r[~held_out]), np.linalg.norm(r[held_out])
+
+
+@HOLDOUT_ERRORS.mistake("The group's size divides outside the square root. Take the mean first.")
+def divides_after_the_root(
+    x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int
+) -> tuple:
+    r = _misses(x, y, ~held_out, degree)
+    return tuple(np.linalg.norm(r[rows]) / rows.sum() for rows in (~held_out, held_out))
+
+
+@HOLDOUT_ERRORS.mistake("These are sums of squares. An RMSE is the root of their mean.")
+def sums_of_squares(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    r = _misses(x, y, ~held_out, degree)
+    return np.sum(r[~held_out] ** 2), np.sum(r[held_out] ** 2)
+
+
+@HOLDOUT_ERRORS.mistake(
+    "These are mean absolute errors. In an RMSE, the root is taken after the mean."
+)
+def mean_absolute_errors(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int) -> tuple:
+    r = np.abs(_misses(x, y, ~held_out, degree))
+    return r[~held_out].mean(), r[held_out].mean()
+
+
+@HOLDOUT_ERRORS.mistake(
+    "The first error is taken over all the samples. It belongs to the training group alone."
+)
+def training_error_on_everything(
+    x: np.ndarray, y: np.ndarray, held_out: np.ndarray, degree: int
+) -> tuple:
+    r = _misses(x, y, ~held_out, degree)
+    return _rmse(r), _rmse(r[held_out])
 
 
 @HOLDOUT_ERRORS.alternative
@@ -587,10 +922,22 @@ def plain_sums(A: np.ndarray, v: np.ndarray) -> np.ndarray:
 
 
 @ACCURATE_PRODUCT.mistake(
-    "The sums are accurate, but each product was rounded before it got there.", share=0.25
+    "The sums are accurate, but each product was rounded before it got there."
 )
 def rounded_products(A: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.array([math.fsum(row * v) for row in A])
+
+
+@ACCURATE_PRODUCT.mistake(
+    "The products' errors are kept, but not those of the running sum. Both go into `lost`."
+)
+def sums_uncorrected(A: np.ndarray, v: np.ndarray) -> np.ndarray:
+    terms = A * v
+    lost = [
+        accurate_product(np.r_[row, q][None], np.r_[v, -np.ones(len(v))])[0]
+        for row, q in zip(A, terms, strict=True)
+    ]
+    return np.cumsum(terms, axis=1)[:, -1] + lost
 
 
 @ACCURATE_PRODUCT.alternative

@@ -95,17 +95,14 @@ STANDARDIZE = Exercise(
 
 @STANDARDIZE.mistake(
     "The new rows are scaled by their own statistics. A fitted model expects the shift and the "
-    "scale that its training rows had.",
-    share=0.25,
+    "scale that its training rows had."
 )
 def own_statistics(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     spread = X_new.std(axis=0)
     return (X_new - X_new.mean(axis=0)) / np.where(spread > 0, spread, 1)
 
 
-@STANDARDIZE.mistake(
-    "These standard deviations use the divisor N - 1. This lab uses N.", share=0.75
-)
+@STANDARDIZE.mistake("These standard deviations use the divisor N - 1. This lab uses N.")
 def sample_deviation(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     spread = X.std(axis=0, ddof=1)
     return (X_new - X.mean(axis=0)) / np.where(spread > 0, spread, 1)
@@ -125,11 +122,90 @@ def trusts_an_exact_zero(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return (X_new - X.mean(axis=0)) / np.where(spread == 0, 1, spread)
 
 
-@STANDARDIZE.mistake(
-    "One mean and one spread serve the whole table. Each column needs its own.", share=0.25
-)
+@STANDARDIZE.mistake("One mean and one spread serve the whole table. Each column needs its own.")
 def whole_table(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return (X_new - X.mean()) / X.std()
+
+
+def _spreads(X: np.ndarray) -> np.ndarray:
+    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+
+
+@STANDARDIZE.mistake(
+    "These are the training rows, standardised. They only supply the statistics for X_new."
+)
+def training_rows_returned(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return standardize(X, X)
+
+
+@STANDARDIZE.mistake(
+    "The statistics come from the training and new rows together. New rows must not change them."
+)
+def pooled_statistics(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return standardize(np.vstack([X, X_new]), X_new)
+
+
+@STANDARDIZE.mistake("The columns are shifted but not scaled, so their units still differ.")
+def only_centred(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return X_new - X.mean(axis=0)
+
+
+@STANDARDIZE.mistake(
+    "The columns are scaled but not shifted, so the training rows would not have mean 0."
+)
+def only_scaled(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return X_new / _spreads(X)
+
+
+@STANDARDIZE.mistake("This divides by the variance. The scale has the units of the column.")
+def divides_by_the_variance(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return standardize(X, X_new) / _spreads(X)
+
+
+@STANDARDIZE.mistake(
+    "This maps each column's range to [0, 1]. Standardising uses the mean and the standard "
+    "deviation.",
+    share=0,
+)
+def to_the_range(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return (X_new - X.min(axis=0)) / np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1)
+
+
+@STANDARDIZE.mistake(
+    "Each row is standardised by its own entries. The statistics belong to the columns of X.",
+    share=0,
+)
+def row_by_row(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return standardize(X_new.T, X_new.T).T
+
+
+@STANDARDIZE.mistake(
+    "The new rows are centred on their own mean. The shift comes from the training rows too."
+)
+def own_mean(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return (X_new - X_new.mean(axis=0)) / _spreads(X)
+
+
+@STANDARDIZE.mistake(
+    "The new rows are scaled by their own spread. The scale comes from the training rows too."
+)
+def own_spread(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return (X_new - X.mean(axis=0)) / _spreads(X_new)
+
+
+@STANDARDIZE.mistake(
+    "A column that is constant in X becomes all zeros. New rows may differ there, so it is only "
+    "shifted."
+)
+def constant_column_zeroed(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return standardize(X, X_new) * (np.ptp(X, axis=0) > 0)
+
+
+@STANDARDIZE.mistake(
+    "A column that is constant in X is left as it was. It is not scaled, but it is still shifted."
+)
+def constant_column_untouched(X: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return np.where(np.ptp(X, axis=0) > 0, standardize(X, X_new), X_new)
 
 
 @STANDARDIZE.alternative
@@ -178,8 +254,7 @@ RIDGE_CLOSED_FORM = Exercise(
 
 
 @RIDGE_CLOSED_FORM.mistake(
-    "Adding a number to a matrix adds it to every entry. The penalty belongs on the diagonal.",
-    share=0.5,
+    "Adding a number to a matrix adds it to every entry. The penalty belongs on the diagonal."
 )
 def alpha_everywhere(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     return np.linalg.solve(X.T @ X + alpha, X.T @ y)
@@ -200,8 +275,7 @@ def doubled_penalty(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
 
 
 @RIDGE_CLOSED_FORM.mistake(
-    "The penalty is alpha squared. Extra rows are squared in the loss, so what should they hold?",
-    share=0.5,
+    "The penalty is alpha squared. Extra rows are squared in the loss, so what should they hold?"
 )
 def stacked_without_root(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     p = X.shape[1]
@@ -209,12 +283,71 @@ def stacked_without_root(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarr
 
 
 @RIDGE_CLOSED_FORM.mistake(
-    "The first coefficient is left free. In this exercise every coefficient is penalised.",
-    share=0.5,
+    "The first coefficient is left free. In this exercise every coefficient is penalised."
 )
 def frees_the_first(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     penalty = np.diag(np.r_[0.0, np.full(X.shape[1] - 1, alpha)])
     return np.linalg.solve(X.T @ X + penalty, X.T @ y)
+
+
+@RIDGE_CLOSED_FORM.mistake("This is ordinary least squares: alpha has no effect.", share=0)
+def no_penalty(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(X, y)[0]
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "This shrinks the least squares coefficients afterwards, which suits only orthonormal "
+    "columns. The penalty belongs in the system.",
+    share=0,
+)
+def shrunk_afterwards(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(X, y)[0] / (1 + alpha)
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "The penalty is added after inverting. It is part of the matrix that gets inverted."
+)
+def penalty_after_inverting(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return (np.linalg.pinv(X.T @ X, rcond=1e-12) + alpha * np.eye(X.shape[1])) @ X.T @ y
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "`/` divides entry by entry. There is no division by a matrix: the system has to be solved."
+)
+def divides_by_the_matrix(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return X.T @ y / (X.T @ X + alpha * np.eye(X.shape[1]))
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "The matrix is inverted entry by entry. 1 / A and A ** -1 are not the matrix inverse."
+)
+def reciprocal_entries(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return 1 / (X.T @ X + alpha * np.eye(X.shape[1])) @ X.T @ y
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "This multiplies by the matrix on the left-hand side. To get theta alone, its effect has to "
+    "be undone."
+)
+def not_inverted(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return (X.T @ X + alpha * np.eye(X.shape[1])) @ X.T @ y
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "The penalty is the root of alpha. The root belongs only to the route that stacks rows under X."
+)
+def root_in_the_system(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return ridge_closed_form(X, y, np.sqrt(alpha))
+
+
+@RIDGE_CLOSED_FORM.mistake(
+    "There is one coefficient too many. Use X as it is given, without adding ones."
+)
+def ones_added(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(
+        np.vstack([np.insert(X, 0, 1, axis=1), np.sqrt(alpha) * np.eye(X.shape[1] + 1)]),
+        np.r_[y, np.zeros(X.shape[1] + 1)],
+    )[0]
 
 
 @RIDGE_CLOSED_FORM.alternative
@@ -267,8 +400,7 @@ FIT_RIDGE = Exercise(
 
 @FIT_RIDGE.mistake(
     "The intercept is penalised too. Raising every target by 100 should raise theta[0] by 100 "
-    "and leave the slopes alone.",
-    share=0.5,
+    "and leave the slopes alone."
 )
 def penalised_intercept(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     return np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ y)
@@ -283,17 +415,13 @@ def mean_as_intercept(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     return np.r_[y.mean(), ridge_closed_form(centred, y - y.mean(), alpha)]
 
 
-@FIT_RIDGE.mistake(
-    "y is centred but the columns are not. Removing the intercept takes both.", share=0.5
-)
+@FIT_RIDGE.mistake("y is centred but the columns are not. Removing the intercept takes both.")
 def centres_only_y(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     slopes = ridge_closed_form(X[:, 1:], y - y.mean(), alpha)
     return np.r_[y.mean() - X[:, 1:].mean(axis=0) @ slopes, slopes]
 
 
-@FIT_RIDGE.mistake(
-    "The last coefficient is left free. In this course the ones come first.", share=0.5
-)
+@FIT_RIDGE.mistake("The last coefficient is left free. In this course the ones come first.")
 def frees_the_last(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     penalty = alpha * np.eye(X.shape[1])
     penalty[-1, -1] = 0
@@ -302,13 +430,89 @@ def frees_the_last(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
 
 @FIT_RIDGE.mistake(
     "The columns are standardised and the slopes converted back, which changes the penalty on "
-    "each. Use the columns as they are.",
-    share=0.5,
+    "each. Use the columns as they are."
 )
 def scales_the_columns(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
     scales = np.r_[1.0, X[:, 1:].std(axis=0)]
     scales[scales < 1e-12] = 1
     return fit_ridge(X / scales, y, alpha) / scales
+
+
+@FIT_RIDGE.mistake("This is ordinary least squares: the slopes are not penalised at all.", share=0)
+def least_squares(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(X, y)[0]
+
+
+@FIT_RIDGE.mistake(
+    "The intercept is set to 0 after a fit that penalises it. It is its penalty that should be "
+    "zero."
+)
+def intercept_zeroed(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.r_[0, ridge_closed_form(X, y, alpha)[1:]]
+
+
+@FIT_RIDGE.mistake(
+    "The fit penalises the intercept, which is then replaced by the mean of y. The slopes have "
+    "already made up for that penalty."
+)
+def intercept_replaced_by_the_mean(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.r_[y.mean(), ridge_closed_form(X, y, alpha)[1:]]
+
+
+@FIT_RIDGE.mistake(
+    "The fit penalises the intercept, which is mended only afterwards. The slopes have already "
+    "made up for that penalty."
+)
+def intercept_mended_afterwards(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    slopes = ridge_closed_form(X, y, alpha)[1:]
+    return np.r_[y.mean() - X[:, 1:].mean(axis=0) @ slopes, slopes]
+
+
+@FIT_RIDGE.mistake(
+    "The slopes come from a fit without the ones, which goes through the origin. That works only "
+    "after centring."
+)
+def ones_dropped(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    slopes = ridge_closed_form(X[:, 1:], y, alpha)
+    return np.r_[y.mean() - X[:, 1:].mean(axis=0) @ slopes, slopes]
+
+
+@FIT_RIDGE.mistake(
+    "The slopes come from a fit through the origin, with the mean of y put in front. Dropping the "
+    "ones works only after centring."
+)
+def nothing_centred(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.r_[y.mean(), ridge_closed_form(X[:, 1:], y, alpha)]
+
+
+@FIT_RIDGE.mistake(
+    "Only y is centred, and its mean is taken as the intercept. That is right only if the columns "
+    "are centred too."
+)
+def mean_taken_off_y(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.r_[y.mean(), ridge_closed_form(X[:, 1:], y - y.mean(), alpha)]
+
+
+@FIT_RIDGE.mistake(
+    "The slopes are right, but the intercept is that of the centred data. It has to be recovered "
+    "from the means."
+)
+def intercept_left_at_zero(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.r_[0, fit_ridge(X, y, alpha)[1:]]
+
+
+@FIT_RIDGE.mistake(
+    "Only the intercept is penalised. It is the one coefficient that should be free."
+)
+def only_the_intercept_penalised(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(np.vstack([X, np.sqrt(alpha) * np.eye(X.shape[1])[0]]), np.r_[y, 0])[0]
+
+
+@FIT_RIDGE.mistake(
+    "These are the coefficients of standardised columns. Use the columns as they are."
+)
+def standardised_slopes(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return fit_ridge(np.insert(standardize(X[:, 1:], X[:, 1:]), 0, 1, axis=1), y, alpha)
 
 
 @FIT_RIDGE.alternative
@@ -352,17 +556,14 @@ EFFECTIVE_PARAMETERS = Exercise(
 )
 
 
-@EFFECTIVE_PARAMETERS.mistake(
-    "This is exactly 1 too small. Which parameter is never shrunk?", share=0.75
-)
+@EFFECTIVE_PARAMETERS.mistake("This is exactly 1 too small. Which parameter is never shrunk?")
 def forgets_the_intercept(X: np.ndarray, alpha: float) -> float:
     s = np.linalg.svd(X[:, 1:] - X[:, 1:].mean(axis=0), compute_uv=False)
     return np.sum(s**2 / (s**2 + alpha))
 
 
 @EFFECTIVE_PARAMETERS.mistake(
-    "These are the singular values of X with its ones, so the intercept is shrunk as well.",
-    share=0.5,
+    "These are the singular values of X with its ones, so the intercept is shrunk as well."
 )
 def shrinks_the_intercept(X: np.ndarray, alpha: float) -> float:
     s = np.linalg.svd(X, compute_uv=False)
@@ -371,18 +572,110 @@ def shrinks_the_intercept(X: np.ndarray, alpha: float) -> float:
 
 @EFFECTIVE_PARAMETERS.mistake(
     "The columns are not centred. With a free intercept, only their variation about the mean "
-    "is left for the slopes.",
-    share=0.5,
+    "is left for the slopes."
 )
 def uncentred_values(X: np.ndarray, alpha: float) -> float:
     s = np.linalg.svd(X[:, 1:], compute_uv=False)
     return 1 + np.sum(s**2 / (s**2 + alpha))
 
 
-@EFFECTIVE_PARAMETERS.mistake("alpha competes with the squares of the singular values.", share=0.5)
+@EFFECTIVE_PARAMETERS.mistake("alpha competes with the squares of the singular values.")
 def unsquared_values(X: np.ndarray, alpha: float) -> float:
     s = np.linalg.svd(X[:, 1:] - X[:, 1:].mean(axis=0), compute_uv=False)
     return 1 + np.sum(s / (s + alpha))
+
+
+def _kept(columns: np.ndarray, alpha: float) -> np.ndarray:
+    s = np.linalg.svd(columns, compute_uv=False)
+    return s**2 / (s**2 + alpha)
+
+
+def _centred_features(X: np.ndarray) -> np.ndarray:
+    return X[:, 1:] - X[:, 1:].mean(axis=0)
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The singular values are those of the whole X, so the intercept is counted twice. They belong "
+    "to the centred features."
+)
+def intercept_counted_twice(X: np.ndarray, alpha: float) -> float:
+    return 1 + _kept(X, alpha).sum()
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "This counts the columns, whatever alpha is. Each direction counts only by the fraction that "
+    "ridge keeps.",
+    share=0,
+)
+def counts_columns(X: np.ndarray, alpha: float) -> float:
+    return X.shape[1]
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The eigenvalues of X.T @ X are squared again. They are already the squares of the singular "
+    "values."
+)
+def eigenvalues_squared(X: np.ndarray, alpha: float) -> float:
+    centred = _centred_features(X)
+    return 1 + _kept(centred.T @ centred, alpha).sum()
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The sums are taken above and below a single fraction. Each singular value has a fraction of "
+    "its own."
+)
+def one_fraction(X: np.ndarray, alpha: float) -> float:
+    squares = np.linalg.svd(_centred_features(X), compute_uv=False) ** 2
+    return 1 + squares.sum() / (squares + alpha).sum()
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "All the squares are pooled into one fraction. Each singular value has a fraction of its own."
+)
+def alpha_once(X: np.ndarray, alpha: float) -> float:
+    total = np.sum(_centred_features(X) ** 2)
+    return 1 + total / (total + alpha)
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The columns' lengths stand in for the singular values. They agree only for perpendicular "
+    "columns.",
+    share=0,
+)
+def column_lengths(X: np.ndarray, alpha: float) -> float:
+    squares = np.sum(_centred_features(X) ** 2, axis=0)
+    return 1 + np.sum(squares / (squares + alpha))
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The columns' standard deviations stand in for the singular values, which come from the SVD.",
+    share=0,
+)
+def column_deviations(X: np.ndarray, alpha: float) -> float:
+    variances = X[:, 1:].var(axis=0)
+    return 1 + np.sum(variances / (variances + alpha))
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "The columns are scaled as well as centred, which changes the singular values. Only centre "
+    "them."
+)
+def standardised_columns(X: np.ndarray, alpha: float) -> float:
+    return 1 + _kept(standardize(X[:, 1:], X[:, 1:]), alpha).sum()
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "One mean is taken from the whole table. Each column is centred on its own."
+)
+def one_mean_for_all(X: np.ndarray, alpha: float) -> float:
+    return 1 + _kept(X[:, 1:] - X[:, 1:].mean(), alpha).sum()
+
+
+@EFFECTIVE_PARAMETERS.mistake(
+    "This adds up the fractions that ridge removes. The count is of what it keeps."
+)
+def fractions_removed(X: np.ndarray, alpha: float) -> float:
+    return 1 + np.sum(1 - _kept(_centred_features(X), alpha))
 
 
 @EFFECTIVE_PARAMETERS.alternative
@@ -407,6 +700,9 @@ FIT_TIKHONOV = Exercise(
         Case("one row that pulls two slopes together", *PLANE, np.array([[0.0, 3, -3]])),
         Case("two equal columns", *TWINS, np.diag([0.0, 1, 2])),
         Case("more columns than rows", *FEW_ROWS, np.diff(np.eye(4), axis=0)),
+        Case(
+            "untidy numbers", *UNTIDY, np.array([[0.3, -1.1, 0.6], [0, 1.7, -0.9], [1.2, 0.4, 2.1]])
+        ),
     ],
     hidden=[
         Case("a square Gamma that is not symmetric", *TALL, SQUARE[0] / 2),
@@ -426,27 +722,75 @@ FIT_TIKHONOV = Exercise(
 
 
 @FIT_TIKHONOV.mistake(
-    "Gamma itself is added to the matrix. The penalty is a squared length, so Gamma enters twice.",
-    share=0.25,
+    "Gamma itself is added to the matrix. The penalty is a squared length, so Gamma enters twice."
 )
 def adds_gamma(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X + Gamma, X.T @ y)
 
 
 @FIT_TIKHONOV.mistake(
-    "The two factors of Gamma are in the wrong order. Their product must have shape (p, p).",
-    share=0.5,
+    "The two factors of Gamma are in the wrong order. Their product must have shape (p, p)."
 )
 def wrong_order(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X + Gamma @ Gamma.T, X.T @ y)
 
 
 @FIT_TIKHONOV.mistake(
-    "Gamma is squared entry by entry. That equals the matrix product only for a diagonal Gamma.",
-    share=0.5,
+    "Gamma is squared entry by entry. That equals the matrix product only for a diagonal Gamma."
 )
 def squares_entries(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X + Gamma**2, X.T @ y)
+
+
+@FIT_TIKHONOV.mistake("This is ordinary least squares: Gamma has no effect.", share=0)
+def gamma_ignored(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(X, y)[0]
+
+
+@FIT_TIKHONOV.mistake(
+    "Gamma is reduced to one number, which makes this plain ridge. Its rows say which "
+    "combinations are penalised.",
+    share=0,
+)
+def gamma_as_one_number(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return ridge_closed_form(X, y, np.sum(Gamma**2))
+
+
+@FIT_TIKHONOV.mistake(
+    "The size of Gamma is used as a ridge penalty. Its rows say which combinations are penalised.",
+    share=0,
+)
+def gamma_as_its_norm(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return ridge_closed_form(X, y, float(np.linalg.norm(Gamma)))
+
+
+@FIT_TIKHONOV.mistake(
+    "The first coefficient is spared. Gamma holds the whole penalty, so use it as it is."
+)
+def first_column_freed(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return fit_tikhonov(X, y, Gamma * (np.arange(X.shape[1]) > 0))
+
+
+@FIT_TIKHONOV.mistake(
+    "Only the diagonal of the penalty matrix is used. Its other entries tie coefficients together."
+)
+def diagonal_of_the_penalty(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return fit_tikhonov(X, y, np.diag(np.linalg.norm(Gamma, axis=0)))
+
+
+@FIT_TIKHONOV.mistake(
+    "Gamma is multiplied by itself without a transpose. That is a squared length only if Gamma is "
+    "symmetric."
+)
+def gamma_times_gamma(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return np.linalg.solve(X.T @ X + Gamma @ Gamma, X.T @ y)
+
+
+@FIT_TIKHONOV.mistake(
+    "`/` divides entry by entry. There is no division by a matrix: the system has to be solved."
+)
+def divides_by_the_sum(X: np.ndarray, y: np.ndarray, Gamma: np.ndarray) -> np.ndarray:
+    return X.T @ y / (X.T @ X + Gamma.T @ Gamma)
 
 
 @FIT_TIKHONOV.alternative
@@ -490,7 +834,7 @@ KFOLD_ERROR = Exercise(
 
 @KFOLD_ERROR.mistake(
     "This is the training error. The fit that predicts a fold must not have seen that fold.",
-    share=0.25,
+    share=0,
 )
 def fits_on_everything(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
     return np.mean((y - X @ fit_ridge(X, y, alpha)) ** 2)
@@ -498,17 +842,14 @@ def fits_on_everything(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.nda
 
 @KFOLD_ERROR.mistake(
     "This averages the folds' means, so a sample in a small fold counts for more. Take one mean "
-    "over all samples.",
-    share=0.75,
+    "over all samples."
 )
 def mean_of_means(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
     masks = [folds == label for label in np.unique(folds)]
     return np.mean([np.mean((y[m] - X[m] @ fit_ridge(X[~m], y[~m], alpha)) ** 2) for m in masks])
 
 
-@KFOLD_ERROR.mistake(
-    "The roles are swapped: this fits on one fold and predicts all the others.", share=0.25
-)
+@KFOLD_ERROR.mistake("The roles are swapped: this fits on one fold and predicts all the others.")
 def swapped_roles(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
     masks = [folds == label for label in np.unique(folds)]
     return sum(np.sum((y[~m] - X[~m] @ fit_ridge(X[m], y[m], alpha)) ** 2) for m in masks) / len(y)
@@ -524,6 +865,128 @@ def counts_from_zero(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarr
 def total_error(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
     masks = [folds == label for label in np.unique(folds)]
     return sum(np.sum((y[m] - X[m] @ fit_ridge(X[~m], y[~m], alpha)) ** 2) for m in masks)
+
+
+def _fold_errors(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> list[np.ndarray]:
+    masks = [folds == label for label in np.unique(folds)]
+    return [y[m] - X[m] @ fit_ridge(X[~m], y[~m], alpha) for m in masks]
+
+
+def _mean_square(errors: list[np.ndarray]) -> float:
+    return np.mean(np.concatenate(errors) ** 2)
+
+
+@KFOLD_ERROR.mistake(
+    "Each fit is scored on the rows that it was fitted to. It should predict the fold that it has "
+    "not seen.",
+    share=0,
+)
+def scored_on_the_training_rows(
+    X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray
+) -> float:
+    masks = [folds != label for label in np.unique(folds)]
+    return _mean_square([y[m] - X[m] @ fit_ridge(X[m], y[m], alpha) for m in masks])
+
+
+@KFOLD_ERROR.mistake(
+    "This averages the fits' errors on their own training rows. Each should predict the fold that "
+    "it has not seen.",
+    share=0,
+)
+def training_errors_averaged(
+    X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray
+) -> float:
+    masks = [folds != label for label in np.unique(folds)]
+    return np.mean([np.mean((y[m] - X[m] @ fit_ridge(X[m], y[m], alpha)) ** 2) for m in masks])
+
+
+@KFOLD_ERROR.mistake(
+    "Each fold is predicted by a fit to itself. The fit should use all the other folds.", share=0
+)
+def fits_within_each_fold(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    masks = [folds == label for label in np.unique(folds)]
+    return _mean_square([y[m] - X[m] @ fit_ridge(X[m], y[m], alpha) for m in masks])
+
+
+@KFOLD_ERROR.mistake(
+    "Each fit sees one fold and is tested on the rest. It should be the other way round."
+)
+def swapped_and_pooled(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    masks = [folds == label for label in np.unique(folds)]
+    return _mean_square([y[~m] - X[~m] @ fit_ridge(X[m], y[m], alpha) for m in masks])
+
+
+@KFOLD_ERROR.mistake(
+    "One fit to all the samples is scored fold by fold. Each fold needs a fit that has not seen "
+    "it.",
+    share=0,
+)
+def one_fit_scored_by_fold(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    r = y - X @ fit_ridge(X, y, alpha)
+    return np.mean([np.mean(r[folds == label] ** 2) for label in np.unique(folds)])
+
+
+@KFOLD_ERROR.mistake(
+    "The fits penalise the intercept. Cross-validate fit_ridge, which leaves it free."
+)
+def intercept_penalised(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    masks = [folds == label for label in np.unique(folds)]
+    return _mean_square([y[m] - X[m] @ ridge_closed_form(X[~m], y[~m], alpha) for m in masks])
+
+
+@KFOLD_ERROR.mistake("Only the first fold is held out. Every fold takes its turn.")
+def first_fold_only(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    return _mean_square(_fold_errors(X, y, alpha, folds)[:1])
+
+
+@KFOLD_ERROR.mistake(
+    "Only the last fold's errors count. Does your loop add to them, or replace them?"
+)
+def last_fold_only(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    return _mean_square(_fold_errors(X, y, alpha, folds)[-1:])
+
+
+@KFOLD_ERROR.mistake("There is an error for each fold. Return one mean over all the samples.")
+def one_error_per_fold(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> list:
+    return [np.mean(r**2) for r in _fold_errors(X, y, alpha, folds)]
+
+
+@KFOLD_ERROR.mistake("The total is divided by the number of folds. The mean is over the samples.")
+def divides_by_the_folds(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    return np.mean([r @ r for r in _fold_errors(X, y, alpha, folds)])
+
+
+@KFOLD_ERROR.mistake("The folds' mean errors are added up. Return one mean over all the samples.")
+def sum_of_means(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    return sum(np.mean(r**2) for r in _fold_errors(X, y, alpha, folds))
+
+
+@KFOLD_ERROR.mistake(
+    "The folds are cut as consecutive blocks. The labels in `folds` say which samples belong "
+    "together."
+)
+def own_blocks(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    blocks = np.array_split(y, len(np.unique(folds)))
+    return kfold_error(X, y, alpha, np.repeat(np.arange(len(blocks)), [len(b) for b in blocks]))
+
+
+@KFOLD_ERROR.mistake(
+    "This leaves out one sample at a time. Samples with the same label are held out together."
+)
+def one_sample_at_a_time(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    return kfold_error(X, y, alpha, np.arange(len(y)))
+
+
+@KFOLD_ERROR.mistake(
+    "The columns are standardised inside each fit. This exercise uses them as they are."
+)
+def standardises_each_fit(X: np.ndarray, y: np.ndarray, alpha: float, folds: np.ndarray) -> float:
+    errors = []
+    for label in np.unique(folds):
+        m = folds == label
+        Z = np.insert(standardize(X[~m, 1:], X[:, 1:]), 0, 1, axis=1)
+        errors.append(y[m] - Z[m] @ fit_ridge(Z[~m], y[~m], alpha))
+    return _mean_square(errors)
 
 
 @KFOLD_ERROR.alternative
@@ -570,17 +1033,13 @@ def _hat(X: np.ndarray, alpha: float) -> np.ndarray:
     return X @ np.linalg.inv(X.T @ X + penalty) @ X.T
 
 
-@LOO_ERROR.mistake(
-    "The residual is squared but its divisor is not. Correct it first, then square.", share=0.5
-)
+@LOO_ERROR.mistake("The residual is squared but its divisor is not. Correct it first, then square.")
 def squares_too_soon(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
     H = _hat(X, alpha)
     return np.mean((y - H @ y) ** 2 / (1 - np.diag(H)))
 
 
-@LOO_ERROR.mistake(
-    "This hat matrix penalises the intercept, which fit_ridge leaves free.", share=0.5
-)
+@LOO_ERROR.mistake("This hat matrix penalises the intercept, which fit_ridge leaves free.")
 def hat_with_full_identity(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
     H = X @ np.linalg.inv(X.T @ X + alpha * np.eye(X.shape[1])) @ X.T
     return np.mean(((y - H @ y) / (1 - np.diag(H))) ** 2)
@@ -588,8 +1047,7 @@ def hat_with_full_identity(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
 
 @LOO_ERROR.mistake(
     "Every sample gets the average leverage. That is an approximation, called generalised "
-    "cross-validation. The exact error needs each sample's own.",
-    share=0.5,
+    "cross-validation. The exact error needs each sample's own."
 )
 def average_leverage(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
     H = _hat(X, alpha)
@@ -597,7 +1055,7 @@ def average_leverage(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
 
 
 @LOO_ERROR.mistake(
-    "This divides by every entry of 1 - H. The leverages are only the diagonal of H.", share=0.5
+    "This divides by every entry of 1 - H. The leverages are only the diagonal of H."
 )
 def whole_hat_matrix(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
     H = _hat(X, alpha)
@@ -613,10 +1071,80 @@ def takes_the_root(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
 @LOO_ERROR.mistake(
     "This is the training error. Each residual has to be corrected for its sample's own pull "
     "on the fit.",
-    share=0.25,
+    share=0,
 )
 def without_leverages(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
     return np.mean((y - X @ fit_ridge(X, y, alpha)) ** 2)
+
+
+def _corrected(X: np.ndarray, y: np.ndarray, alpha: float, divisors: np.ndarray) -> np.ndarray:
+    return (y - _hat(X, alpha) @ y) / divisors
+
+
+@LOO_ERROR.mistake(
+    "The residuals are multiplied by their correction, which shrinks them. A held-out error is "
+    "larger than the residual."
+)
+def multiplies_by_the_correction(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, 1 / (1 - np.diag(_hat(X, alpha)))) ** 2)
+
+
+@LOO_ERROR.mistake(
+    "The residuals are divided by the leverages themselves. A sample with no leverage needs no "
+    "correction."
+)
+def divides_by_the_leverage(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, np.diag(_hat(X, alpha))) ** 2)
+
+
+@LOO_ERROR.mistake(
+    "The leverages are those of ordinary least squares. The hat matrix has the penalty in it too."
+)
+def leverages_without_penalty(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, 1 - np.diag(X @ np.linalg.pinv(X)).round(12)) ** 2)
+
+
+@LOO_ERROR.mistake(
+    "This is the error of ordinary least squares: alpha has no effect. The hat matrix has the "
+    "penalty in it.",
+    share=0,
+)
+def hat_without_penalty(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    H = (X @ np.linalg.pinv(X)).round(12)
+    return np.mean(((y - H @ y) / (1 - np.diag(H))) ** 2)
+
+
+@LOO_ERROR.mistake(
+    "The fit leaves the intercept free, but the leverages come from a hat matrix that penalises it."
+)
+def leverages_with_full_identity(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    H = X @ np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T)
+    return np.mean(_corrected(X, y, alpha, 1 - np.diag(H)) ** 2)
+
+
+@LOO_ERROR.mistake("These are the held-out errors themselves. Return the mean of their squares.")
+def separate_errors(X: np.ndarray, y: np.ndarray, alpha: float) -> np.ndarray:
+    return _corrected(X, y, alpha, 1 - np.diag(_hat(X, alpha)))
+
+
+@LOO_ERROR.mistake("The held-out errors are averaged without being squared, so they cancel.")
+def errors_not_squared(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, 1 - np.diag(_hat(X, alpha))))
+
+
+@LOO_ERROR.mistake(
+    "The whole diagonal is added up into one divisor. Each sample has its own leverage."
+)
+def divides_by_the_trace(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, 1 - np.trace(_hat(X, alpha))) ** 2)
+
+
+@LOO_ERROR.mistake(
+    "The errors of the refits are corrected by the leverages as well. The shortcut replaces "
+    "refitting."
+)
+def corrected_twice(X: np.ndarray, y: np.ndarray, alpha: float) -> float:
+    return np.mean(_corrected(X, y, alpha, (1 - np.diag(_hat(X, alpha))) ** 2) ** 2)
 
 
 @LOO_ERROR.alternative

@@ -127,9 +127,7 @@ def root_without_start(f: "Callable", slope: "Callable", start: float, n_steps: 
     return newton_root(f, slope, start, n_steps)[1:]
 
 
-@NEWTON_ROOT.mistake(
-    "Every step uses the slope at the start. Each iterate has its own tangent.", share=0.25
-)
+@NEWTON_ROOT.mistake("Every step uses the slope at the start. Each iterate has its own tangent.")
 def frozen_slope(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
     iterates = [start]
     for _ in range(n_steps):
@@ -144,6 +142,75 @@ def frozen_slope(f: "Callable", slope: "Callable", start: float, n_steps: int) -
 def unguarded(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
     iterates = [start]
     for _ in range(n_steps):
+        iterates.append(iterates[-1] - f(iterates[-1]) / slope(iterates[-1]))
+    return iterates
+
+
+def _iterates(update: "Callable", start: float | np.ndarray, n_steps: int) -> list:
+    iterates = [start]
+    for _ in range(n_steps):
+        iterates.append(update(iterates[-1]))
+    return iterates
+
+
+@NEWTON_ROOT.mistake("This is only the last iterate. Return all of them, beginning with the start.")
+def last_iterate(f: "Callable", slope: "Callable", start: float, n_steps: int) -> float:
+    return newton_root(f, slope, start, n_steps)[-1]
+
+
+@NEWTON_ROOT.mistake("These are the values of f at the iterates. Return the iterates themselves.")
+def values_of_f(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    return [f(x) for x in newton_root(f, slope, start, n_steps)]
+
+
+@NEWTON_ROOT.mistake(
+    "Every step is taken from the start. Each should begin where the last one ended."
+)
+def always_from_the_start(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    return _iterates(lambda _: start - f(start) / slope(start), start, n_steps)
+
+
+@NEWTON_ROOT.mistake(
+    "The fraction is upside down. A steeper tangent reaches zero sooner, so it should give a "
+    "shorter step."
+)
+def fraction_upside_down(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    return _iterates(lambda x: x - slope(x) / f(x), start, n_steps)
+
+
+@NEWTON_ROOT.mistake(
+    "This steps down the slope, as when minimising. A root is found where the tangent crosses "
+    "zero.",
+    share=0,
+)
+def down_the_slope(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    return _iterates(lambda x: x - slope(x), start, n_steps)
+
+
+@NEWTON_ROOT.mistake(
+    "Each move is taken as the next iterate. It has to be made from the current one."
+)
+def moves_as_iterates(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    return _iterates(lambda x: -f(x) / slope(x), start, n_steps)
+
+
+@NEWTON_ROOT.mistake(
+    "This stops once f is nearly zero. Take exactly n_steps steps, even after the iterates have "
+    "settled."
+)
+def stops_when_close(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    iterates = [start]
+    while len(iterates) <= n_steps and abs(f(iterates[-1])) > 1e-10:
+        iterates.append(newton_root(f, slope, iterates[-1], 1)[1])
+    return iterates
+
+
+@NEWTON_ROOT.mistake(
+    "At a flat tangent this just stops. It has to raise ValueError, so that the caller knows."
+)
+def stops_at_a_flat_tangent(f: "Callable", slope: "Callable", start: float, n_steps: int) -> list:
+    iterates = [start]
+    while len(iterates) <= n_steps and slope(iterates[-1]) != 0:
         iterates.append(iterates[-1] - f(iterates[-1]) / slope(iterates[-1]))
     return iterates
 
@@ -209,7 +276,7 @@ NUMERICAL_GRADIENT = Exercise(
 
 
 @NUMERICAL_GRADIENT.mistake(
-    "This is a one-sided difference. A central one looks both ways from theta.", share=0.5
+    "This is a one-sided difference. A central one looks both ways from theta."
 )
 def one_sided(f: "Callable", theta: np.ndarray, h: float) -> list:
     return [(f(theta + h * unit) - f(theta)) / h for unit in np.eye(len(theta))]
@@ -244,11 +311,73 @@ def integer_result(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
 
 
 @NUMERICAL_GRADIENT.mistake(
-    "The entries are multiplied by h, not divided. Python reads a / 2 * h as (a / 2) * h.",
-    share=0.5,
+    "The entries are multiplied by h, not divided. Python reads a / 2 * h as (a / 2) * h."
 )
 def missing_brackets(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
     return numerical_gradient(f, theta, h) * h**2
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "Every coordinate is nudged at once, which gives a single slope. Each entry needs a nudge in "
+    "its own place alone."
+)
+def all_at_once(f: "Callable", theta: np.ndarray, h: float) -> float:
+    return (f(theta + h) - f(theta - h)) / (2 * h)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "Every entry is the same, because all the coordinates are nudged together. Entry j needs a "
+    "nudge in place j alone."
+)
+def all_at_once_repeated(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
+    return np.full(len(theta), (f(theta + h) - f(theta - h)) / (2 * h))
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "The earlier coordinates are still nudged when the next takes its turn. Start from theta each "
+    "time."
+)
+def nudges_pile_up(f: "Callable", theta: np.ndarray, h: float) -> list:
+    return [(f(theta + nudge) - f(theta - nudge)) / (2 * h) for nudge in h * np.tri(len(theta))]
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "One of the two points is theta itself, so they are only h apart. Does the second nudge "
+    "merely undo the first?"
+)
+def one_side_over_two_h(f: "Callable", theta: np.ndarray, h: float) -> list:
+    return [(f(theta + nudge) - f(theta)) / (2 * h) for nudge in h * np.eye(len(theta))]
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "This difference looks only backwards from theta. A central one looks both ways."
+)
+def backward(f: "Callable", theta: np.ndarray, h: float) -> list:
+    return [(f(theta) - f(theta - nudge)) / h for nudge in h * np.eye(len(theta))]
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "The spacing is a small number of your own. Use the h that is given, even if it is large."
+)
+def own_spacing(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
+    return numerical_gradient(f, theta, 1e-5)
+
+
+@NUMERICAL_GRADIENT.mistake(
+    "These are differences of f. A slope divides them by the distance between the two points."
+)
+def differences_only(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
+    return 2 * h * numerical_gradient(f, theta, h)
+
+
+@NUMERICAL_GRADIENT.mistake("The nudges have length 1, although the divisor assumes h.")
+def unit_nudges(f: "Callable", theta: np.ndarray, h: float) -> np.ndarray:
+    return numerical_gradient(f, theta, 1.0) / h
+
+
+@NUMERICAL_GRADIENT.mistake("Each nudge is a share of its coordinate. It should be h itself.")
+def relative_nudges(f: "Callable", theta: np.ndarray, h: float) -> list:
+    return [(f(theta + nudge) - f(theta - nudge)) / (2 * h) for nudge in h * np.diag(theta)]
 
 
 @NUMERICAL_GRADIENT.alternative
@@ -288,24 +417,85 @@ NEWTON_STEP = Exercise(
 
 
 @NEWTON_STEP.mistake(
-    "The step is twice too long. Do the gradient and the Hessian both have their factor of 2?",
-    share=0.5,
+    "The step is twice too long. Do the gradient and the Hessian both have their factor of 2?"
 )
 def half_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return theta - np.linalg.solve(X.T @ X, 2 * X.T @ (X @ theta - y))
 
 
 @NEWTON_STEP.mistake(
-    "The step leads away from the minimum. Check the sign of the gradient and of the update.",
-    share=0.25,
+    "The step leads away from the minimum. Check the sign of the gradient and of the update."
 )
 def newton_uphill(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return theta - np.linalg.solve(X.T @ X, X.T @ (y - X @ theta))
 
 
-@NEWTON_STEP.mistake("This is the move. Return the point that the move leads to.", share=0.5)
+@NEWTON_STEP.mistake("This is the move. Return the point that the move leads to.")
 def only_the_move(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return np.linalg.solve(X.T @ X, X.T @ (y - X @ theta))
+
+
+def _gradient(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return 2 * X.T @ (X @ theta - y)
+
+
+@NEWTON_STEP.mistake(
+    "`/` divides entry by entry. The Hessian is a matrix, so there is a system to solve."
+)
+def divides_by_the_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - _gradient(X, y, theta) / (2 * X.T @ X)
+
+
+@NEWTON_STEP.mistake(
+    "The Hessian is inverted entry by entry. 1 / H and H ** -1 are not the matrix inverse."
+)
+def reciprocal_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - 1 / (2 * X.T @ X) @ _gradient(X, y, theta)
+
+
+@NEWTON_STEP.mistake(
+    "Only the diagonal of the Hessian is used. Its other entries say how the coefficients interact."
+)
+def diagonal_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - _gradient(X, y, theta) / np.diag(2 * X.T @ X)
+
+
+@NEWTON_STEP.mistake(
+    "The gradient is multiplied by the Hessian itself. More curvature should give a shorter step."
+)
+def multiplies_by_the_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - 2 * X.T @ X @ _gradient(X, y, theta)
+
+
+@NEWTON_STEP.mistake(
+    "This is a step of gradient descent. Newton's step allows for the curvature too.", share=0
+)
+def no_hessian(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - _gradient(X, y, theta)
+
+
+@NEWTON_STEP.mistake(
+    "The step is half as long as it should be. Do the gradient and the Hessian both have their "
+    "factor of 2?"
+)
+def half_gradient(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return (theta + newton_step(X, y, theta)) / 2
+
+
+@NEWTON_STEP.mistake(
+    "This divides the loss by its gradient, as if seeking a root of the loss. A minimum is a root "
+    "of the gradient.",
+    share=0,
+)
+def root_of_the_loss(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - np.sum((y - X @ theta) ** 2) / _gradient(X, y, theta)
+
+
+@NEWTON_STEP.mistake(
+    "This is what the formula takes away from theta. Return the point that it leads to."
+)
+def move_not_made(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return theta - newton_step(X, y, theta)
 
 
 @NEWTON_STEP.alternative
@@ -371,7 +561,7 @@ def mean_gradient(
 
 
 @GRADIENT_DESCENT.mistake(
-    "The iterates climb. The gradient points uphill: check its sign and the update's.", share=0.25
+    "The iterates climb. The gradient points uphill: check its sign and the update's."
 )
 def ascent(X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int) -> list:
     iterates = [theta]
@@ -382,8 +572,7 @@ def ascent(X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps
 
 @GRADIENT_DESCENT.mistake(
     "Every row is the last iterate. "
-    "`-=` changes an array in place, and your list holds that one array many times.",
-    share=0.5,
+    "`-=` changes an array in place, and your list holds that one array many times."
 )
 def one_array_many_times(
     X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
@@ -396,8 +585,7 @@ def one_array_many_times(
 
 
 @GRADIENT_DESCENT.mistake(
-    "The first row is not the start. Begin from the theta that is passed in, not from zeros.",
-    share=0.5,
+    "The first row is not the start. Begin from the theta that is passed in, not from zeros."
 )
 def from_zeros(
     X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
@@ -407,8 +595,7 @@ def from_zeros(
 
 @GRADIENT_DESCENT.mistake(
     "Each coefficient's update sees the ones before it. One step moves them all from the same "
-    "theta.",
-    share=0.5,
+    "theta."
 )
 def one_coefficient_at_a_time(
     X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
@@ -417,6 +604,68 @@ def one_coefficient_at_a_time(
     for k, j in np.ndindex(n_steps, len(theta)):
         path[k + 1 :, j] -= step * 2 * X[:, j] @ (X @ path[k + 1] - y)
     return path
+
+
+def _path(update: "Callable", theta: np.ndarray, n_steps: int) -> np.ndarray:
+    return np.array(_iterates(update, theta, n_steps))
+
+
+@GRADIENT_DESCENT.mistake("Every step uses the gradient at the start. It changes as theta moves.")
+def frozen_gradient(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    return _path(lambda t: t - step * _gradient(X, y, theta), theta, n_steps)
+
+
+@GRADIENT_DESCENT.mistake(
+    "Every step is taken from the start. Each should begin where the last one ended."
+)
+def same_step_again(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    return _path(lambda _: theta - step * _gradient(X, y, theta), theta, n_steps)
+
+
+@GRADIENT_DESCENT.mistake("These are the losses along the way. Return the iterates themselves.")
+def losses(X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int) -> list:
+    return [np.sum((y - X @ t) ** 2) for t in gradient_descent(X, y, theta, step, n_steps)]
+
+
+@GRADIENT_DESCENT.mistake(
+    "The gradient is scaled to length 1. The step size multiplies the gradient as it is."
+)
+def unit_gradient(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    return _path(
+        lambda t: t - step * _gradient(X, y, t) / np.linalg.norm(_gradient(X, y, t)), theta, n_steps
+    )
+
+
+@GRADIENT_DESCENT.mistake("Each move replaces theta. It has to be made from the current theta.")
+def move_as_iterate(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    return _path(lambda t: -step * _gradient(X, y, t), theta, n_steps)
+
+
+@GRADIENT_DESCENT.mistake(
+    "Every coefficient makes the same move. Each entry of the gradient has its own column of X.",
+    share=0,
+)
+def same_move_for_all(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    return _path(lambda t: t - step * 2 * np.sum(X @ t - y), theta, n_steps)
+
+
+@GRADIENT_DESCENT.mistake("This stops when the loss rises. Take every step, even then.")
+def stops_when_the_loss_rises(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float, n_steps: int
+) -> np.ndarray:
+    path = gradient_descent(X, y, theta, step, n_steps)
+    rises = np.diff(np.sum((path @ X.T - y) ** 2, axis=1)) > 0
+    return path[: rises.argmax() + 1] if rises.any() else path
 
 
 @GRADIENT_DESCENT.alternative
@@ -482,8 +731,7 @@ def limit_without_overshoot(X: np.ndarray) -> float:
 
 
 @LARGEST_STABLE_STEP.mistake(
-    "This is the limit in the flattest direction. The step has to be safe in every direction.",
-    share=0.25,
+    "This is the limit in the flattest direction. The step has to be safe in every direction."
 )
 def flattest_direction(X: np.ndarray) -> float:
     return 1 / np.linalg.eigvalsh(X.T @ X)[0]
@@ -494,6 +742,58 @@ def flattest_direction(X: np.ndarray) -> float:
 )
 def singular_value(X: np.ndarray) -> float:
     return 1 / np.linalg.norm(X, 2)
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "This is the largest eigenvalue. A steeper direction allows only a shorter step."
+)
+def eigenvalue_itself(X: np.ndarray) -> float:
+    return 1 / largest_stable_step(X)
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "There is a limit for each eigenvalue. Return the one that is reached first."
+)
+def limit_for_each_direction(X: np.ndarray) -> np.ndarray:
+    return 1 / np.linalg.eigvalsh(X.T @ X).round(12)
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "An entry of X.T @ X stands in for its largest eigenvalue. They agree only for perpendicular "
+    "columns.",
+    share=0,
+)
+def largest_diagonal_entry(X: np.ndarray) -> float:
+    return 1 / np.diag(X.T @ X).max()
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "This uses the sum of the eigenvalues, which is the trace. Only one of them sets the limit."
+)
+def sum_of_eigenvalues(X: np.ndarray) -> float:
+    return 1 / np.trace(X.T @ X)
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "This uses the mean eigenvalue. The step has to be safe in every direction."
+)
+def mean_eigenvalue(X: np.ndarray) -> float:
+    return X.shape[1] / np.trace(X.T @ X)
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "This is the step that converges fastest. The exercise asks where descent stops converging.",
+    share=0,
+)
+def fastest_step(X: np.ndarray) -> float:
+    return 1 / np.linalg.eigvalsh(X.T @ X)[[0, -1]].sum()
+
+
+@LARGEST_STABLE_STEP.mistake(
+    "The eigenvalue is squared. It is already the square of a singular value."
+)
+def squared_eigenvalue(X: np.ndarray) -> float:
+    return largest_stable_step(X) ** 2
 
 
 @LARGEST_STABLE_STEP.alternative
@@ -516,6 +816,7 @@ DESCENT_RATE = Exercise(
         Case("an unstable step", LINE[0], 0.2),
         Case("more columns than rows, so one eigenvalue is zero", ONE_ROW[0], 0.05),
         Case("untidy numbers", UNTIDY[0], 0.013),
+        Case("a step that is too long in every direction", UNTIDY[0], 0.7),
     ],
     hidden=[
         Case("four columns and a short step", TALL[0], _step(TALL[0], 0.3)),
@@ -534,16 +835,14 @@ DESCENT_RATE = Exercise(
 
 
 @DESCENT_RATE.mistake(
-    "Negative factors are overlooked. An error that changes sign at each step still has a length.",
-    share=0.5,
+    "Negative factors are overlooked. An error that changes sign at each step still has a length."
 )
 def signed_factors(X: np.ndarray, step: float) -> float:
     return (1 - 2 * step * np.linalg.eigvalsh(X.T @ X)).max()
 
 
 @DESCENT_RATE.mistake(
-    "This looks only at the steepest direction. With a short step, which direction is slowest?",
-    share=0.5,
+    "This looks only at the steepest direction. With a short step, which direction is slowest?"
 )
 def steepest_only(X: np.ndarray, step: float) -> float:
     return abs(1 - 2 * step * np.linalg.eigvalsh(X.T @ X).max())
@@ -559,6 +858,69 @@ def rate_for_half_loss(X: np.ndarray, step: float) -> float:
 )
 def too_few_eigenvalues(X: np.ndarray, step: float) -> float:
     return np.abs(1 - 2 * step * np.linalg.svd(X, compute_uv=False) ** 2).max()
+
+
+def _factors(X: np.ndarray, step: float) -> np.ndarray:
+    return 1 - 2 * step * np.linalg.eigvalsh(X.T @ X)
+
+
+@DESCENT_RATE.mistake(
+    "This looks only at the flattest direction. With a long step, another factor can be larger in "
+    "size."
+)
+def flattest_only(X: np.ndarray, step: float) -> float:
+    return abs(_factors(X, step)[0])
+
+
+@DESCENT_RATE.mistake(
+    "This is the steepest direction's factor, with its sign. The rate is the largest size among "
+    "all the factors."
+)
+def signed_steepest(X: np.ndarray, step: float) -> float:
+    return _factors(X, step)[-1]
+
+
+@DESCENT_RATE.mistake(
+    "This is the smallest factor. The error is ruled by the direction that shrinks most slowly."
+)
+def fastest_factor(X: np.ndarray, step: float) -> float:
+    return np.abs(_factors(X, step)).min()
+
+
+@DESCENT_RATE.mistake("These are the sizes of all the factors. The rate is the worst of them.")
+def every_factor(X: np.ndarray, step: float) -> np.ndarray:
+    return np.abs(_factors(X, step))
+
+
+@DESCENT_RATE.mistake("This is the mean of the factors' sizes. The rate is the worst of them.")
+def mean_factor(X: np.ndarray, step: float) -> float:
+    return np.abs(_factors(X, step)).mean()
+
+
+@DESCENT_RATE.mistake(
+    "The factors use singular values of X. How are those related to the eigenvalues of X.T @ X?"
+)
+def singular_values(X: np.ndarray, step: float) -> float:
+    return np.abs(1 - 2 * step * np.linalg.svd(X, compute_uv=False)).max()
+
+
+@DESCENT_RATE.mistake(
+    "The diagonal of X.T @ X stands in for its eigenvalues. They agree only for perpendicular "
+    "columns.",
+    share=0,
+)
+def diagonal_entries(X: np.ndarray, step: float) -> float:
+    return np.abs(1 - 2 * step * np.diag(X.T @ X)).max()
+
+
+@DESCENT_RATE.mistake(
+    "This is the rate of the best step size, from the condition number. Use the step that is "
+    "given.",
+    share=0,
+)
+def best_possible_rate(X: np.ndarray, step: float) -> float:
+    low, high = np.linalg.eigvalsh(X.T @ X)[[0, -1]]
+    return (high - low) / (high + low)
 
 
 @DESCENT_RATE.alternative
@@ -613,7 +975,7 @@ def reversed_search(
 @EXACT_LINE_SEARCH.mistake(
     "This is the lecture's formula for the negative gradient. "
     "Here the direction can be anything, so y and theta matter.",
-    share=0.25,
+    share=0,
 )
 def assumes_gradient(
     X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
@@ -636,6 +998,93 @@ def zero_over_zero(X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: n
 )
 def nearly_zero(X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray) -> float:
     return 0.0 if np.allclose(X @ direction, 0) else exact_line_search(X, y, theta, direction)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "This is the point that the search reaches. Return the number s that leads there."
+)
+def point_reached(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> np.ndarray:
+    return theta + exact_line_search(X, y, theta, direction) * direction
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "This is the smallest loss along the line. Return the number s that gives it."
+)
+def loss_reached(X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray) -> float:
+    return np.sum((y - X @ (theta + exact_line_search(X, y, theta, direction) * direction)) ** 2)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "The step is fitted to y, so theta has no effect. It should explain what theta leaves over."
+)
+def fits_the_targets(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> float:
+    return exact_line_search(X, y, 0 * theta, direction)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "The direction is scaled to length 1 first. s multiplies the direction as it is given."
+)
+def unit_direction(X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray) -> float:
+    return exact_line_search(X, y, theta, direction) * np.linalg.norm(direction)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "The divisor is the length of u. Differentiating the parabola gives its square."
+)
+def unsquared_length(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> float:
+    return exact_line_search(X, y, theta, direction) * np.linalg.norm(X @ direction)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "The divisor is made from the direction itself. The loss depends on the change in the "
+    "predictions."
+)
+def length_of_the_direction(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> float:
+    return (X @ direction) @ (y - X @ theta) / (direction @ direction)
+
+
+@EXACT_LINE_SEARCH.mistake("The divisor is made from the residuals. Which vector does s multiply?")
+def residual_below(X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray) -> float:
+    r = y - X @ theta
+    return (X @ direction) @ r / (r @ r)
+
+
+@EXACT_LINE_SEARCH.mistake("A negative s is replaced by 0. The best point may lie behind theta.")
+def never_backwards(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> float:
+    return max(exact_line_search(X, y, theta, direction), 0.0)
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "This is one length over another, as if u pointed straight along r. Only part of r lies along "
+    "u.",
+    share=0,
+)
+def ratio_of_lengths(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> float:
+    change = X @ direction
+    return float(np.linalg.norm(y - X @ theta) / np.linalg.norm(change)) if change.any() else 0.0
+
+
+@EXACT_LINE_SEARCH.mistake(
+    "r is divided by u entry by entry. One s has to serve all the samples, so minimise their sum "
+    "of squares.",
+    share=0,
+)
+def ratio_per_sample(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, direction: np.ndarray
+) -> np.ndarray:
+    return (y - X @ theta) / (X @ direction)
 
 
 @EXACT_LINE_SEARCH.alternative
@@ -678,7 +1127,7 @@ LINE_SEARCH_DESCENT = Exercise(
 
 
 @LINE_SEARCH_DESCENT.mistake(
-    "Only the first step size is searched for. Each new direction needs its own search.", share=0.5
+    "Only the first step size is searched for. Each new direction needs its own search."
 )
 def search_once(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> list:
     step = exact_line_search(X, y, theta, 2 * X.T @ (y - X @ theta))
@@ -689,7 +1138,7 @@ def search_once(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -
 
 
 @LINE_SEARCH_DESCENT.mistake(
-    "The loss rises. You search along one vector and then move along its opposite.", share=0.25
+    "The loss rises. You search along one vector and then move along its opposite."
 )
 def search_and_turn_back(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> list:
     path = [theta]
@@ -705,6 +1154,51 @@ def search_and_turn_back(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_step
 def leaves_early(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> np.ndarray:
     at_minimum = not (X.T @ (X @ theta - y)).any()
     return line_search_descent(X, y, theta, 0 if at_minimum else n_steps)
+
+
+def _best_move(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> tuple[float, np.ndarray]:
+    downhill = -_gradient(X, y, theta)
+    return exact_line_search(X, y, theta, downhill), downhill
+
+
+@LINE_SEARCH_DESCENT.mistake(
+    "After the first step it goes nowhere. Do the gradient and the search both use the current "
+    "theta?"
+)
+def frozen_direction(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> np.ndarray:
+    size, downhill = _best_move(X, y, theta)
+    return _path(lambda _: theta + size * downhill, theta, n_steps)
+
+
+@LINE_SEARCH_DESCENT.mistake(
+    "The first move is repeated. Each step needs a new gradient and a new search."
+)
+def same_move_again(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> np.ndarray:
+    size, downhill = _best_move(X, y, theta)
+    return _path(lambda t: t + size * downhill, theta, n_steps)
+
+
+@LINE_SEARCH_DESCENT.mistake(
+    "The number s is added to every coefficient. It says how far to go along the direction.",
+    share=0,
+)
+def size_as_move(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> np.ndarray:
+    return _path(lambda t: t + _best_move(X, y, t)[0], theta, n_steps)
+
+
+@LINE_SEARCH_DESCENT.mistake(
+    "The step size is fixed at the limit of stability. Each step needs a search of its own.",
+    share=0,
+)
+def largest_stable_size(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int
+) -> np.ndarray:
+    return gradient_descent(X, y, theta, largest_stable_step(X), n_steps)
+
+
+@LINE_SEARCH_DESCENT.mistake("These are the step sizes. Return the iterates that they lead to.")
+def step_sizes(X: np.ndarray, y: np.ndarray, theta: np.ndarray, n_steps: int) -> list:
+    return [_best_move(X, y, t)[0] for t in line_search_descent(X, y, theta, n_steps)[:-1]]
 
 
 @LINE_SEARCH_DESCENT.alternative

@@ -56,23 +56,17 @@ def mean_loss(r: np.ndarray, delta: float) -> float:
     return huber_loss(r, delta) / len(r)
 
 
-@HUBER_LOSS.mistake(
-    "Large negative residuals are still squared. Compare sizes with delta.", share=0.5
-)
+@HUBER_LOSS.mistake("Large negative residuals are still squared. Compare sizes with delta.")
 def signed_test(r: np.ndarray, delta: float) -> float:
     return np.where(r <= delta, r**2, 2 * delta * np.abs(r) - delta**2).sum()
 
 
-@HUBER_LOSS.mistake(
-    "Large negative residuals lower your loss. The straight part needs |r| too.", share=0.5
-)
+@HUBER_LOSS.mistake("Large negative residuals lower your loss. The straight part needs |r| too.")
 def signed_line(r: np.ndarray, delta: float) -> float:
     return np.where(np.abs(r) <= delta, r**2, 2 * delta * r - delta**2).sum()
 
 
-@HUBER_LOSS.mistake(
-    "Your h jumps at the threshold. Do its two pieces agree where |r| = delta?", share=0.5
-)
+@HUBER_LOSS.mistake("Your h jumps at the threshold. Do its two pieces agree where |r| = delta?")
 def without_the_constant(r: np.ndarray, delta: float) -> float:
     return np.where(np.abs(r) <= delta, r**2, 2 * delta * np.abs(r)).sum()
 
@@ -85,6 +79,75 @@ def threshold_left_out(r: np.ndarray, delta: float) -> float:
 @HUBER_LOSS.mistake("These are the separate terms. The loss is one number: their sum.")
 def not_summed(r: np.ndarray, delta: float) -> np.ndarray:
     return np.where(np.abs(r) <= delta, r**2, 2 * delta * np.abs(r) - delta**2)
+
+
+@HUBER_LOSS.mistake(
+    "Every residual is squared, as in least squares. The large ones have a formula of their own.",
+    share=0,
+)
+def all_squared(r: np.ndarray, delta: float) -> float:
+    return np.sum(r**2)
+
+
+@HUBER_LOSS.mistake(
+    "Every residual is charged by the straight part. The small ones are squared.", share=0
+)
+def all_straight(r: np.ndarray, delta: float) -> float:
+    return np.sum(2 * delta * np.abs(r) - delta**2)
+
+
+@HUBER_LOSS.mistake(
+    "One test chooses the formula for the whole array. Each residual is tested on its own.", share=0
+)
+def one_test_for_all(r: np.ndarray, delta: float) -> float:
+    total = np.abs(r).sum()
+    return total**2 if total <= delta else 2 * delta * total - delta**2
+
+
+@HUBER_LOSS.mistake(
+    "h is applied to the length of the whole vector. It applies to each residual on its own.",
+    share=0,
+)
+def length_of_the_vector(r: np.ndarray, delta: float) -> float:
+    return huber_loss(np.array([np.linalg.norm(r)]), delta)
+
+
+@HUBER_LOSS.mistake(
+    "The large residuals are squared and the small ones are not. The two pieces have changed "
+    "places."
+)
+def pieces_swapped(r: np.ndarray, delta: float) -> float:
+    return np.where(np.abs(r) > delta, r**2, 2 * delta * np.abs(r) - delta**2).sum()
+
+
+@HUBER_LOSS.mistake(
+    "A large residual costs no more than one on the threshold. Its cost should keep growing, in a "
+    "straight line."
+)
+def large_ones_capped(r: np.ndarray, delta: float) -> float:
+    return np.minimum(r**2, delta**2).sum()
+
+
+@HUBER_LOSS.mistake(
+    "The large residuals cost nothing. They should cost less than their squares, but still count."
+)
+def large_ones_dropped(r: np.ndarray, delta: float) -> float:
+    return np.sum(r[np.abs(r) <= delta] ** 2)
+
+
+@HUBER_LOSS.mistake(
+    "A large residual costs just its size, so h jumps at the threshold. Compare the straight part "
+    "with the lab's."
+)
+def plain_sizes(r: np.ndarray, delta: float) -> float:
+    return np.where(np.abs(r) <= delta, r**2, np.abs(r)).sum()
+
+
+@HUBER_LOSS.mistake(
+    "The square of a residual is compared with delta. The threshold is for its size."
+)
+def square_against_threshold(r: np.ndarray, delta: float) -> float:
+    return np.where(r**2 <= delta, r**2, 2 * delta * np.abs(r) - delta**2).sum()
 
 
 @HUBER_LOSS.alternative
@@ -112,28 +175,22 @@ HUBER_WEIGHTS = Exercise(
 )
 
 
-@HUBER_WEIGHTS.mistake(
-    "Large negative residuals keep their full weight. Compare sizes with delta.", share=0.5
-)
+@HUBER_WEIGHTS.mistake("Large negative residuals keep their full weight. Compare sizes with delta.")
 def signed_weights(r: np.ndarray, delta: float) -> np.ndarray:
     return delta / np.maximum(r, delta)
 
 
-@HUBER_WEIGHTS.mistake("Some weights are negative. Divide by the size of the residual.", share=0.5)
+@HUBER_WEIGHTS.mistake("Some weights are negative. Divide by the size of the residual.")
 def negative_weights(r: np.ndarray, delta: float) -> list:
     return [1.0 if abs(each) <= delta else delta / each for each in r]
 
 
-@HUBER_WEIGHTS.mistake(
-    "Small residuals get weights above 1. Inside the threshold, all are equal.", share=0.5
-)
+@HUBER_WEIGHTS.mistake("Small residuals get weights above 1. Inside the threshold, all are equal.")
 def uncapped(r: np.ndarray, delta: float) -> np.ndarray:
     return delta / np.abs(r)
 
 
-@HUBER_WEIGHTS.mistake(
-    "Your weights jump at the threshold. What is missing from the numerator?", share=0.5
-)
+@HUBER_WEIGHTS.mistake("Your weights jump at the threshold. What is missing from the numerator?")
 def one_over_size(r: np.ndarray, delta: float) -> list:
     return [1.0 if abs(each) <= delta else 1 / abs(each) for each in r]
 
@@ -151,6 +208,51 @@ def integer_weights(r: np.ndarray, delta: float) -> np.ndarray:
 @HUBER_WEIGHTS.mistake("A residual of zero gives 0 / 0. Its weight should be 1.")
 def slope_over_residual(r: np.ndarray, delta: float) -> np.ndarray:
     return np.clip(r, -delta, delta) / r
+
+
+@HUBER_WEIGHTS.mistake(
+    "Large residuals get weight 0. They should count for less, but still count.", share=0
+)
+def outliers_removed(r: np.ndarray, delta: float) -> np.ndarray:
+    return 1.0 * (np.abs(r) <= delta)
+
+
+@HUBER_WEIGHTS.mistake(
+    "Large residuals get weights above 1. They should count for less, so the fraction is upside "
+    "down."
+)
+def fraction_upside_down(r: np.ndarray, delta: float) -> np.ndarray:
+    return np.maximum(np.abs(r) / delta, 1)
+
+
+@HUBER_WEIGHTS.mistake(
+    "The large residuals keep weight 1 and the small ones are changed. The two cases have changed "
+    "places."
+)
+def cases_swapped(r: np.ndarray, delta: float) -> np.ndarray:
+    return np.where(np.abs(r) > delta, 1, delta / np.abs(r))
+
+
+@HUBER_WEIGHTS.mistake("These are the residuals times their weights. Return the weights alone.")
+def weighted_residuals(r: np.ndarray, delta: float) -> np.ndarray:
+    return np.clip(r, -delta, delta)
+
+
+@HUBER_WEIGHTS.mistake("These are the slopes of h. Return only the weight that stands in them.")
+def slopes_of_the_loss(r: np.ndarray, delta: float) -> np.ndarray:
+    return 2 * np.clip(r, -delta, delta)
+
+
+@HUBER_WEIGHTS.mistake("The weights are scaled to sum to 1. A small residual has weight 1 itself.")
+def summing_to_one(r: np.ndarray, delta: float) -> np.ndarray:
+    return huber_weights(r, delta) / huber_weights(r, delta).sum()
+
+
+@HUBER_WEIGHTS.mistake(
+    "These are the terms of the Huber loss. The weights have a formula of their own.", share=0
+)
+def terms_of_the_loss(r: np.ndarray, delta: float) -> np.ndarray:
+    return np.where(np.abs(r) <= delta, r**2, 2 * delta * np.abs(r) - delta**2)
 
 
 @HUBER_WEIGHTS.alternative
@@ -256,23 +358,23 @@ def _weighted_fit(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarr
     return np.linalg.solve(X.T @ (weights[:, None] * X), X.T @ (weights * y))
 
 
-@FIT_HUBER.mistake("This is ordinary least squares. Do the new weights ever reach the solver?")
+@FIT_HUBER.mistake(
+    "This is ordinary least squares. Do the new weights ever reach the solver?", share=0
+)
 def never_reweighted(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     return np.linalg.lstsq(X, y)[0]
 
 
 @FIT_HUBER.mistake(
     "This is the fit after one reweighting. New coefficients give new residuals and new weights: "
-    "are those computed inside the loop, and does the loop go on?",
-    share=0.25,
+    "are those computed inside the loop, and does the loop go on?"
 )
 def reweighted_once(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     return _weighted_fit(X, y, huber_weights(y - X @ np.linalg.lstsq(X, y)[0], delta))
 
 
 @FIT_HUBER.mistake(
-    "The weights are squared. The loss squares each row, so by what should a row be multiplied?",
-    share=0.5,
+    "The weights are squared. The loss squares each row, so by what should a row be multiplied?"
 )
 def rows_times_weights(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     theta = np.linalg.lstsq(X, y)[0]
@@ -283,8 +385,7 @@ def rows_times_weights(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray
 
 @FIT_HUBER.mistake(
     "The weights count only by their square roots. Roots belong on the rows that go to lstsq, "
-    "but the normal equations take the weights themselves.",
-    share=0.5,
+    "but the normal equations take the weights themselves."
 )
 def roots_in_normal_equations(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     theta = np.linalg.lstsq(X, y)[0]
@@ -294,8 +395,7 @@ def roots_in_normal_equations(X: np.ndarray, y: np.ndarray, delta: float) -> np.
 
 
 @FIT_HUBER.mistake(
-    "The weights pile up from round to round. Weight the original X and y afresh each time.",
-    share=0.5,
+    "The weights pile up from round to round. Weight the original X and y afresh each time."
 )
 def overwritten_data(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     for _ in range(200):
@@ -314,6 +414,70 @@ def signed_change(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
         previous, theta = theta, _weighted_fit(X, y, huber_weights(y - X @ theta, delta))
         if (theta - previous).max() < 1e-8:
             break
+    return theta
+
+
+def _rounds(
+    update: "Callable", X: np.ndarray, y: np.ndarray, delta: float, count: int = 60
+) -> np.ndarray:
+    """Start from least squares, and let `update` turn each round's weights into the next theta."""
+    theta = np.linalg.lstsq(X, y)[0]
+    for _ in range(count):
+        theta = update(huber_weights(y - X @ theta, delta))
+    return theta
+
+
+@FIT_HUBER.mistake(
+    "The weights come from y itself. They should come from the residuals of the current fit.",
+    share=0,
+)
+def weights_of_the_targets(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    return _weighted_fit(X, y, huber_weights(y, delta))
+
+
+@FIT_HUBER.mistake(
+    "Only y is weighted, which changes the targets instead of how much each sample counts."
+)
+def only_y_weighted(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    return _rounds(lambda w: np.linalg.lstsq(X, w * y)[0], X, y, delta)
+
+
+@FIT_HUBER.mistake("y is rescaled and the rows of X are not. A residual involves both.")
+def only_y_rescaled(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    return _rounds(lambda w: np.linalg.lstsq(X, np.sqrt(w) * y)[0], X, y, delta)
+
+
+@FIT_HUBER.mistake(
+    "The samples beyond the threshold are deleted once. They should stay, with weights that are "
+    "found again in each round.",
+    share=0,
+)
+def outliers_deleted(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    near = np.abs(y - X @ np.linalg.lstsq(X, y)[0]) <= delta
+    return np.linalg.lstsq(X[near], y[near])[0]
+
+
+@FIT_HUBER.mistake("The loop ends after two reweightings. It has to go on until theta settles.")
+def two_rounds(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    return _rounds(lambda w: _weighted_fit(X, y, w), X, y, delta, 2)
+
+
+@FIT_HUBER.mistake("These are the final weights. Return the coefficients.")
+def final_weights(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    return huber_weights(y - X @ fit_huber(X, y, delta), delta)
+
+
+@FIT_HUBER.mistake("This is the smallest Huber loss. Return the coefficients that reach it.")
+def final_loss(X: np.ndarray, y: np.ndarray, delta: float) -> float:
+    return huber_loss(y - X @ fit_huber(X, y, delta), delta)
+
+
+@FIT_HUBER.mistake("The threshold is scaled by the residuals' spread. Keep delta as it is given.")
+def threshold_rescaled(X: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
+    theta = np.linalg.lstsq(X, y)[0]
+    for _ in range(60):
+        r = y - X @ theta
+        theta = _weighted_fit(X, y, huber_weights(r, delta * r.std()))
     return theta
 
 
@@ -378,32 +542,24 @@ ARM_JACOBIAN = Exercise(
 )
 
 
-@ARM_JACOBIAN.mistake(
-    "The third column lacks a term. Turning the shoulder moves both links.", share=0.5
-)
+@ARM_JACOBIAN.mistake("The third column lacks a term. Turning the shoulder moves both links.")
 def shoulder_moves_one_link(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
     J = arm_jacobian(q, theta)
     J[:, 2] -= J[:, 3]
     return J
 
 
-@ARM_JACOBIAN.mistake(
-    "The last two columns lack the lengths that stand in front of the sines.", share=0.5
-)
+@ARM_JACOBIAN.mistake("The last two columns lack the lengths that stand in front of the sines.")
 def without_lengths(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return arm_jacobian(q, np.array([1, 1, *theta[2:]]))
 
 
-@ARM_JACOBIAN.mistake(
-    "The angles lack their offsets. Evaluate the derivatives at this theta.", share=0.5
-)
+@ARM_JACOBIAN.mistake("The angles lack their offsets. Evaluate the derivatives at this theta.")
 def without_offsets(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return arm_jacobian(q, theta * [1, 1, 0, 0])
 
 
-@ARM_JACOBIAN.mistake(
-    "The second link's angle lacks the shoulder's offset. It has four terms.", share=0.5
-)
+@ARM_JACOBIAN.mistake("The second link's angle lacks the shoulder's offset. It has four terms.")
 def one_offset_each(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return arm_jacobian(q, theta - [0, 0, 0, theta[2]])
 
@@ -416,6 +572,87 @@ def of_the_residuals(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
 @ARM_JACOBIAN.mistake("This is the transpose. Like X, a Jacobian has one row for each sample.")
 def columns_as_rows(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
     return arm_jacobian(q, theta).T
+
+
+def _angles(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    """Each link's angle from the horizontal."""
+    return np.cumsum(q + theta[2:], axis=1)
+
+
+@ARM_JACOBIAN.mistake(
+    "These are the heights of the hand. The Jacobian holds their derivatives.", share=0
+)
+def heights(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return np.sin(_angles(q, theta)) @ theta[:2]
+
+
+@ARM_JACOBIAN.mistake(
+    "There are only two columns, as for the derivatives by the angles. Each of the four "
+    "coefficients needs one."
+)
+def by_the_readings(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(q, theta)[:, 2:]
+
+
+@ARM_JACOBIAN.mistake(
+    "The second link's angle leaves out the shoulder. The elbow turns with the first link."
+)
+def elbow_from_the_horizontal(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    a, b = (q + theta[2:]).T
+    return np.column_stack([np.sin(a), np.sin(b), theta[0] * np.cos(a), theta[1] * np.cos(b)])
+
+
+@ARM_JACOBIAN.mistake(
+    "The second link's angle is the elbow's alone. It includes the shoulder's too."
+)
+def elbow_angle_alone(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(q - np.outer(q[:, 0] + theta[2], [0, 1]), theta)
+
+
+@ARM_JACOBIAN.mistake(
+    "The first two columns still hold the lengths. What is the derivative of a length times a "
+    "constant?"
+)
+def lengths_kept(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(q, theta) * [theta[0], theta[1], 1, 1]
+
+
+@ARM_JACOBIAN.mistake(
+    "The sines are differentiated in the lengths' columns too. With respect to a length, a sine "
+    "is a constant."
+)
+def cosines_throughout(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.cos(_angles(q, theta)), arm_jacobian(q, theta)[:, 2:]])
+
+
+@ARM_JACOBIAN.mistake(
+    "The offsets' columns still hold sines. An offset is inside a sine, which has to be "
+    "differentiated."
+)
+def sines_throughout(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    terms = np.sin(_angles(q, theta)) * theta[:2]
+    return np.column_stack([arm_jacobian(q, theta)[:, :2], terms.sum(axis=1), terms[:, 1]])
+
+
+@ARM_JACOBIAN.mistake(
+    "The offsets' columns have the wrong sign. It is the cosine whose derivative has a minus."
+)
+def negative_cosines(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(q, theta) * [1, 1, -1, -1]
+
+
+@ARM_JACOBIAN.mistake(
+    "The fourth column has a term too many. Turning the elbow moves only the second link."
+)
+def elbow_moves_both_links(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(q, theta)[:, [0, 1, 2, 2]]
+
+
+@ARM_JACOBIAN.mistake(
+    "The readings are converted as if they were degrees. They are already in radians."
+)
+def in_degrees(q: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    return arm_jacobian(np.radians(q), theta)
 
 
 @ARM_JACOBIAN.alternative
@@ -497,7 +734,7 @@ GAUSS_NEWTON_STEP = Exercise(
 )
 
 
-@GAUSS_NEWTON_STEP.mistake("This is the move. Return the point that the move leads to.", share=0.5)
+@GAUSS_NEWTON_STEP.mistake("This is the move. Return the point that the move leads to.")
 def only_the_move(
     f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
 ) -> np.ndarray:
@@ -505,8 +742,7 @@ def only_the_move(
 
 
 @GAUSS_NEWTON_STEP.mistake(
-    "The move is reversed. With residuals y - f(theta), is the move added or subtracted?",
-    share=0.25,
+    "The move is reversed. With residuals y - f(theta), is the move added or subtracted?"
 )
 def reversed_move(
     f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
@@ -514,9 +750,7 @@ def reversed_move(
     return 2 * theta - gauss_newton_step(f, jacobian, y, theta)
 
 
-@GAUSS_NEWTON_STEP.mistake(
-    "The move is fitted to y. It should explain what is left of y.", share=0.25
-)
+@GAUSS_NEWTON_STEP.mistake("The move is fitted to y. It should explain what is left of y.")
 def fitted_to_targets(
     f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
 ) -> np.ndarray:
@@ -524,8 +758,7 @@ def fitted_to_targets(
 
 
 @GAUSS_NEWTON_STEP.mistake(
-    "The residuals are those of a linear model. Here the predictions are f(theta), not J @ theta.",
-    share=0.25,
+    "The residuals are those of a linear model. Here the predictions are f(theta), not J @ theta."
 )
 def linear_residuals(
     f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
@@ -534,13 +767,78 @@ def linear_residuals(
 
 
 @GAUSS_NEWTON_STEP.mistake(
-    "The move is twice too long. The gradient's factor of 2 cancels against the Hessian's.",
-    share=0.5,
+    "The move is twice too long. The gradient's factor of 2 cancels against the Hessian's."
 )
 def doubled_move(
     f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
 ) -> np.ndarray:
     return 2 * gauss_newton_step(f, jacobian, y, theta) - theta
+
+
+@GAUSS_NEWTON_STEP.mistake(
+    "This moves along J.T @ r, as gradient descent does. The move is the solution of a least "
+    "squares problem.",
+    share=0,
+)
+def along_the_gradient(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    return theta + jacobian(theta).T @ (y - f(theta))
+
+
+@GAUSS_NEWTON_STEP.mistake(
+    "`/` divides entry by entry. There is no division by a matrix: the equations have to be solved."
+)
+def divides_by_the_matrix(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    J = jacobian(theta)
+    return theta + J.T @ (y - f(theta)) / (J.T @ J)
+
+
+@GAUSS_NEWTON_STEP.mistake(
+    "The residuals are divided by J entry by entry. One move has to serve all the samples, by "
+    "least squares.",
+    share=0,
+)
+def divides_by_the_jacobian(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    return theta + (y - f(theta)) / jacobian(theta)
+
+
+@GAUSS_NEWTON_STEP.mistake(
+    "This multiplies by J.T @ J. To get the move alone, that matrix's effect has to be undone."
+)
+def matrix_not_inverted(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    J = jacobian(theta)
+    return theta + J.T @ J @ J.T @ (y - f(theta))
+
+
+@GAUSS_NEWTON_STEP.mistake(
+    "The move drives the predictions to zero. It should bring them to y.", share=0
+)
+def ignores_the_targets(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    return gauss_newton_step(f, jacobian, 0 * y, theta)
+
+
+@GAUSS_NEWTON_STEP.mistake("A step that raises the loss is refused. This exercise takes it anyway.")
+def only_if_better(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    moved = gauss_newton_step(f, jacobian, y, theta)
+    return moved if np.linalg.norm(y - f(moved)) < np.linalg.norm(y - f(theta)) else theta
+
+
+@GAUSS_NEWTON_STEP.mistake("These are the predictions after the step. Return the coefficients.")
+def new_predictions(
+    f: "Callable", jacobian: "Callable", y: np.ndarray, theta: np.ndarray
+) -> np.ndarray:
+    return f(gauss_newton_step(f, jacobian, y, theta))
 
 
 @GAUSS_NEWTON_STEP.alternative
@@ -576,6 +874,12 @@ DAMPED_MOVE = Exercise(
             np.array([3, -4]),
             0.3,
         ),
+        Case(
+            "untidy numbers",
+            np.array([[0.7, -1.3, 2.1], [1.9, 0.4, -0.6], [-0.8, 2.3, 1.2], [1.4, 1.7, 0.3]]),
+            np.array([2.6, -1.9, 3.7, 6.2]),
+            1.7,
+        ),
     ],
     hidden=[
         Case("four columns", *SPOILT, 12.0),
@@ -593,36 +897,29 @@ DAMPED_MOVE = Exercise(
 )
 
 
-@DAMPED_MOVE.mistake("The damping has no effect on your move. Where does alpha enter?")
+@DAMPED_MOVE.mistake("The damping has no effect on your move. Where does alpha enter?", share=0)
 def undamped(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     return np.linalg.lstsq(J, r)[0]
 
 
-@DAMPED_MOVE.mistake(
-    "The damping is alpha squared. Rows that are stacked under J get squared.", share=0.5
-)
+@DAMPED_MOVE.mistake("The damping is alpha squared. Rows that are stacked under J get squared.")
 def stacked_without_root(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     return damped_move(J, r, alpha**2)
 
 
-@DAMPED_MOVE.mistake(
-    "alpha is added to every entry of J.T @ J. It belongs on the diagonal only.", share=0.5
-)
+@DAMPED_MOVE.mistake("alpha is added to every entry of J.T @ J. It belongs on the diagonal only.")
 def added_everywhere(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     return np.linalg.solve(J.T @ J + alpha, J.T @ r)
 
 
-@DAMPED_MOVE.mistake(
-    "The first coefficient is not damped. Here there is no free intercept.", share=0.5
-)
+@DAMPED_MOVE.mistake("The first coefficient is not damped. Here there is no free intercept.")
 def free_intercept(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     return np.linalg.solve(J.T @ J + alpha * np.diag(np.arange(J.shape[1]) > 0), J.T @ r)
 
 
 @DAMPED_MOVE.mistake(
     "This is Marquardt's variant, which scales the damping by the diagonal of J.T @ J. "
-    "This exercise damps every coefficient equally.",
-    share=0.5,
+    "This exercise damps every coefficient equally."
 )
 def scaled_by_the_diagonal(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     gram = J.T @ J
@@ -632,6 +929,53 @@ def scaled_by_the_diagonal(J: np.ndarray, r: np.ndarray, alpha: float) -> np.nda
 @DAMPED_MOVE.mistake("The sign is reversed. J @ d should approximate r, not cancel it.")
 def against_the_residuals(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
     return -damped_move(J, r, alpha)
+
+
+@DAMPED_MOVE.mistake(
+    "The undamped move is shortened afterwards. Damping also turns the move, so it belongs in the "
+    "system.",
+    share=0,
+)
+def shortened_afterwards(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return np.linalg.lstsq(J, r)[0] / (1 + alpha)
+
+
+@DAMPED_MOVE.mistake(
+    "alpha multiplies the undamped move, like a step size. It is a penalty, and belongs in the "
+    "system.",
+    share=0,
+)
+def alpha_as_step_size(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return alpha * np.linalg.lstsq(J, r)[0]
+
+
+@DAMPED_MOVE.mistake(
+    "`/` divides entry by entry. There is no division by a matrix: the system has to be solved."
+)
+def divides_entry_by_entry(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return J.T @ r / (J.T @ J + alpha * np.eye(J.shape[1]))
+
+
+@DAMPED_MOVE.mistake(
+    "This multiplies by the matrix on the left-hand side. To get the move alone, its effect has "
+    "to be undone."
+)
+def system_not_solved(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return (J.T @ J + alpha * np.eye(J.shape[1])) @ J.T @ r
+
+
+@DAMPED_MOVE.mistake(
+    "The damping is added after inverting. It is part of the matrix that gets inverted."
+)
+def damping_after_inverting(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return (np.linalg.pinv(J.T @ J, rcond=1e-12) + alpha * np.eye(J.shape[1])) @ J.T @ r
+
+
+@DAMPED_MOVE.mistake(
+    "The damping is the root of alpha. The root belongs only to the route that stacks rows under J."
+)
+def root_in_the_system(J: np.ndarray, r: np.ndarray, alpha: float) -> np.ndarray:
+    return damped_move(J, r, np.sqrt(alpha))
 
 
 @DAMPED_MOVE.alternative
@@ -698,7 +1042,8 @@ def _tries(
     path = [theta]
     for _ in range(n_tries):
         r = y - f(path[-1])
-        trial = path[-1] + damped_move(jacobian(path[-1]), r, alpha)
+        J = jacobian(path[-1])
+        trial = path[-1] + np.linalg.solve(J.T @ J + alpha * np.eye(len(theta)), J.T @ r)
         accepted = accept(np.sum((y - f(trial)) ** 2), r @ r)
         path.append(trial if accepted else path[-1])
         alpha *= after_success if accepted else after_failure
@@ -710,15 +1055,13 @@ def without_start(*problem: "Any") -> np.ndarray:
     return fit_damped(*problem)[1:]
 
 
-@FIT_DAMPED.mistake("Rejected tries leave no row. Each should repeat the row before it.", share=0.5)
+@FIT_DAMPED.mistake("Rejected tries leave no row. Each should repeat the row before it.")
 def accepted_only(*problem: "Any") -> np.ndarray:
     path = fit_damped(*problem)
     return path[np.append(True, np.diff(path, axis=0).any(axis=1))]
 
 
-@FIT_DAMPED.mistake(
-    "Every try is accepted. If the loss does not fall, theta has to stay put.", share=0.25
-)
+@FIT_DAMPED.mistake("Every try is accepted. If the loss does not fall, theta has to stay put.")
 def never_rejects(*problem: "Any") -> list:
     return _tries(*problem, accept=lambda trial, current: True)
 
@@ -741,25 +1084,146 @@ def stale_loss(
     return _tries(f, jacobian, y, theta, *settings, accept=lambda trial, current: trial < first)
 
 
-@FIT_DAMPED.mistake(
-    "alpha changes the wrong way. A success should make the next move bolder.", share=0.5
-)
+@FIT_DAMPED.mistake("alpha changes the wrong way. A success should make the next move bolder.")
 def swapped_factors(*problem: "Any") -> list:
     return _tries(*problem, after_success=10, after_failure=0.1)
 
 
-@FIT_DAMPED.mistake(
-    "alpha never falls, so the moves stay short. What follows a success?", share=0.5
-)
+@FIT_DAMPED.mistake("alpha never falls, so the moves stay short. What follows a success?")
 def never_bolder(*problem: "Any") -> list:
     return _tries(*problem, after_success=1)
 
 
-@FIT_DAMPED.mistake(
-    "After a rejection, the same move is tried again. What should change?", share=0.5
-)
+@FIT_DAMPED.mistake("After a rejection, the same move is tried again. What should change?")
 def never_more_careful(*problem: "Any") -> list:
     return _tries(*problem, after_failure=1)
+
+
+@FIT_DAMPED.mistake("alpha never changes. Each try starts with the damping that the last one left.")
+def constant_damping(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    return _tries(f, jacobian, y, theta, alpha, n_tries, after_success=1, after_failure=1)
+
+
+@FIT_DAMPED.mistake(
+    "Every move is taken, always with the same damping. A try has to be judged by its loss.",
+    share=0,
+)
+def constant_and_unchecked(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    return _tries(
+        f, jacobian, y, theta, alpha, n_tries, accept=lambda trial, current: True, after_success=1
+    )
+
+
+@FIT_DAMPED.mistake(
+    "alpha rises after a bad try, but theta moves all the same. A rejected try leaves it where it "
+    "was."
+)
+def moves_although_rejected(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    path = [theta]
+    for _ in range(n_tries):
+        r, J = y - f(path[-1]), jacobian(path[-1])
+        path.append(path[-1] + np.linalg.solve(J.T @ J + alpha * np.eye(len(theta)), J.T @ r))
+        alpha *= 0.1 if np.sum((y - f(path[-1])) ** 2) < r @ r else 10
+    return path
+
+
+@FIT_DAMPED.mistake("A rejected trial is recorded. Its row should repeat the theta before it.")
+def records_the_trials(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    path = [theta]
+    for _ in range(n_tries):
+        r = y - f(theta)
+        path.append(theta + damped_move(jacobian(theta), r, alpha))
+        accepted = np.sum((y - f(path[-1])) ** 2) < r @ r
+        theta, alpha = (path[-1], alpha / 10) if accepted else (theta, alpha * 10)
+    return path
+
+
+@FIT_DAMPED.mistake(
+    "It keeps trying until a move is accepted, and counts that as one try. A rejected try counts "
+    "too."
+)
+def rejections_not_counted(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> np.ndarray:
+    path = fit_damped(f, jacobian, y, theta, alpha, 2 * n_tries + 6)
+    return path[np.append(True, np.diff(path, axis=0).any(axis=1))][: n_tries + 1]
+
+
+@FIT_DAMPED.mistake("The Jacobian is that of the start. It changes as theta moves.")
+def frozen_jacobian(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    return _tries(f, lambda _: jacobian(theta), y, theta, alpha, n_tries)
+
+
+@FIT_DAMPED.mistake(
+    "r and J are computed only at the start. Each try needs those of the current theta."
+)
+def frozen_tangent(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    path, r, J = [theta], y - f(theta), jacobian(theta)
+    for _ in range(n_tries):
+        trial = path[-1] + damped_move(J, r, alpha)
+        accepted = np.sum((y - f(trial)) ** 2) < np.sum((y - f(path[-1])) ** 2)
+        path.append(trial if accepted else path[-1])
+        alpha *= 0.1 if accepted else 10
+    return path
+
+
+@FIT_DAMPED.mistake("alpha changes by a factor of 2. This variant uses another.")
+def halves_and_doubles(
+    f: "Callable",
+    jacobian: "Callable",
+    y: np.ndarray,
+    theta: np.ndarray,
+    alpha: float,
+    n_tries: int,
+) -> list:
+    return _tries(f, jacobian, y, theta, alpha, n_tries, after_success=0.5, after_failure=2)
 
 
 @FIT_DAMPED.alternative
@@ -850,7 +1314,7 @@ def not_divided(
     return theta, C * gamma
 
 
-@RLS_UPDATE.mistake("The gain is that of no forgetting. Look at its denominator.", share=0.5)
+@RLS_UPDATE.mistake("The gain is that of no forgetting. Look at its denominator.")
 def one_in_the_denominator(
     theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
 ) -> "Update":
@@ -858,7 +1322,7 @@ def one_in_the_denominator(
     return theta, C / gamma
 
 
-@RLS_UPDATE.mistake("Nothing is ever forgotten: gamma has no effect on your result.", share=0.25)
+@RLS_UPDATE.mistake("Nothing is ever forgotten: gamma has no effect on your result.")
 def never_forgets(
     theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
 ) -> "Update":
@@ -911,6 +1375,93 @@ def gain_from_the_new_matrix(
 ) -> "Update":
     C = rls_update(theta, C, row, target, gamma)[1]
     return rls_update(theta, C, row, target, gamma)[0], C
+
+
+def _gain(C: np.ndarray, row: np.ndarray, gamma: float) -> np.ndarray:
+    return C @ row / (gamma + row @ C @ row)
+
+
+@RLS_UPDATE.mistake("theta is right, but C comes back as it was. The new sample changes it too.")
+def matrix_unchanged(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return rls_update(theta, C, row, target, gamma)[0], C
+
+
+@RLS_UPDATE.mistake(
+    "theta is right, but C is only divided by gamma. The new sample also makes it smaller."
+)
+def matrix_only_faded(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return rls_update(theta, C, row, target, gamma)[0], C / gamma
+
+
+@RLS_UPDATE.mistake(
+    "The gain and the row are multiplied entry by entry, which gives a vector. A column times a "
+    "row is a matrix."
+)
+def vector_subtracted(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return rls_update(theta, C, row, target, gamma)[0], (C - _gain(C, row, gamma) * row @ C) / gamma
+
+
+@RLS_UPDATE.mistake(
+    "In the update of C, every product is entry by entry. A column times a row is a matrix, which "
+    "then multiplies C."
+)
+def all_entry_by_entry(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return rls_update(theta, C, row, target, gamma)[0], (C - _gain(C, row, gamma) * row * C) / gamma
+
+
+@RLS_UPDATE.mistake(
+    "In the update of C, two vectors are multiplied entry by entry. A column times a row is a "
+    "matrix."
+)
+def vector_times_vector(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return rls_update(theta, C, row, target, gamma)[0], (
+        C - _gain(C, row, gamma) * (row @ C)
+    ) / gamma
+
+
+@RLS_UPDATE.mistake(
+    "C is multiplied by gamma. It is an inverse, so fading the old samples makes it larger."
+)
+def multiplied_by_gamma(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    theta, C = rls_update(theta, C, row, target, gamma)
+    return theta, C * gamma**2
+
+
+@RLS_UPDATE.mistake(
+    "theta moves by the whole target. It should move only by what its prediction missed."
+)
+def target_as_surprise(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    return theta + _gain(C, row, gamma) * target, rls_update(theta, C, row, target, gamma)[1]
+
+
+@RLS_UPDATE.mistake("The first result is the change in theta. Return the new theta.")
+def only_the_change(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    moved, C = rls_update(theta, C, row, target, gamma)
+    return moved - theta, C
+
+
+@RLS_UPDATE.mistake("The gain has no denominator, so every update overshoots.")
+def gain_without_denominator(
+    theta: np.ndarray, C: np.ndarray, row: np.ndarray, target: float, gamma: float
+) -> tuple:
+    gain = C @ row
+    return theta + gain * (target - row @ theta), (C - np.outer(gain, row @ C)) / gamma
 
 
 @RLS_UPDATE.alternative

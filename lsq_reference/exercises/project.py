@@ -65,6 +65,19 @@ LABEL_MIXES = Exercise(
             ),
             1.5,
         ),
+        Case(
+            "small differences in both ingredients",
+            np.array(
+                [
+                    [200.0, 160, 7],
+                    [201.2, 161.2, 7],
+                    [200.4, 159.7, 28],
+                    [230, 150, 3],
+                    [230.3, 150.2, 7],
+                ]
+            ),
+            2.0,
+        ),
     ],
     hidden=[
         Case("one row", np.array([[310.5, 170.25, 28]]), 1.0),
@@ -82,9 +95,7 @@ LABEL_MIXES = Exercise(
 )
 
 
-@LABEL_MIXES.mistake(
-    "The age is being compared too. A mix is the same mix at every age.", share=0.25
-)
+@LABEL_MIXES.mistake("The age is being compared too. A mix is the same mix at every age.")
 def with_the_age(X: np.ndarray, tolerance: float) -> np.ndarray:
     return (np.abs(X[:, None] - X).max(axis=2) <= tolerance).argmax(axis=1)
 
@@ -99,8 +110,7 @@ def by_euclidean_distance(X: np.ndarray, tolerance: float) -> np.ndarray:
 
 @LABEL_MIXES.mistake(
     "Rows match here as soon as one ingredient agrees. Two mixes often have the same amount "
-    "of water and differ in everything else.",
-    share=0.25,
+    "of water and differ in everything else."
 )
 def any_ingredient(X: np.ndarray, tolerance: float) -> np.ndarray:
     return (np.abs(X[:, None, :-1] - X[:, :-1]) <= tolerance).any(axis=2).argmax(axis=1)
@@ -112,6 +122,87 @@ def any_ingredient(X: np.ndarray, tolerance: float) -> np.ndarray:
 )
 def strictly_below(X: np.ndarray, tolerance: float) -> np.ndarray:
     return (np.abs(X[:, None, :-1] - X[:, :-1]) < tolerance).all(axis=2).argmax(axis=1)
+
+
+def _matches(ingredients: np.ndarray, tolerance: float) -> np.ndarray:
+    return (np.abs(ingredients[:, None] - ingredients) <= tolerance).all(axis=2)
+
+
+@LABEL_MIXES.mistake(
+    "The mixes are numbered 0, 1, 2 in turn. A label is the index of the first matching row."
+)
+def numbered_in_turn(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return np.unique(label_mixes(X, tolerance), return_inverse=True)[1]
+
+
+@LABEL_MIXES.mistake(
+    "A row takes over the label of the row that it matches, which follows a chain. Use that row's "
+    "own index."
+)
+def follows_chains(X: np.ndarray, tolerance: float) -> np.ndarray:
+    labels = label_mixes(X, tolerance)
+    for n in range(len(X)):
+        labels[n] = labels[labels[n]]
+    return labels
+
+
+@LABEL_MIXES.mistake(
+    "A row is compared only with rows that began a mix. Any earlier row can be its match."
+)
+def only_first_rows_of_mixes(X: np.ndarray, tolerance: float) -> list:
+    matches, firsts, labels = _matches(X[:, :-1], tolerance), np.zeros(len(X), dtype=bool), []
+    for n in range(len(X)):
+        firsts[n] = not (matches[n] & firsts).any()
+        labels.append((matches[n] & firsts).argmax())
+    return labels
+
+
+@LABEL_MIXES.mistake("Each row gets the last row that it matches. Stop at the first.")
+def last_match(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return len(X) - 1 - _matches(X[:, :-1], tolerance)[:, ::-1].argmax(axis=1)
+
+
+@LABEL_MIXES.mistake("Only identical ingredients match here. The tolerance has no effect.", share=0)
+def exact_matches(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return label_mixes(X, 0.0)
+
+
+@LABEL_MIXES.mistake(
+    "The amounts are rounded and then compared exactly. Two close amounts can round to different "
+    "values.",
+    share=0,
+)
+def rounded_to_a_grid(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return label_mixes(np.round(X / (tolerance or 1)), 0.0)
+
+
+@LABEL_MIXES.mistake(
+    "The differences keep their signs, so any smaller amount matches. Compare their sizes."
+)
+def signed_differences(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return (X[:, None, :-1] - X[:, :-1] <= tolerance).all(axis=2).argmax(axis=1)
+
+
+@LABEL_MIXES.mistake(
+    "The differences are added up. The tolerance applies to each ingredient on its own."
+)
+def differences_added(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return (np.abs(X[:, None, :-1] - X[:, :-1]).sum(axis=2) <= tolerance).argmax(axis=1)
+
+
+@LABEL_MIXES.mistake(
+    "A row is compared only with the one before it. Its match can be anywhere in X."
+)
+def previous_row_only(X: np.ndarray, tolerance: float) -> list:
+    matches, labels = _matches(X[:, :-1], tolerance), [0]
+    for n in range(1, len(X)):
+        labels.append(labels[-1] if matches[n, n - 1] else n)
+    return labels
+
+
+@LABEL_MIXES.mistake("This table says which rows match. Each row needs one label from it.")
+def table_of_matches(X: np.ndarray, tolerance: float) -> np.ndarray:
+    return _matches(X[:, :-1], tolerance)
 
 
 @LABEL_MIXES.alternative
@@ -153,6 +244,14 @@ CROSS_VALIDATE_BY_MIX = Exercise(
             np.array([9, 2, 6, 2, 4]),
             3,
         ),
+        Case(
+            "untidy numbers",
+            RATIO,
+            _table(31, 9, 2).round(1),
+            _target(32, 9).round(1),
+            np.array([7, 0, 3, 7, 12, 0, 5, 3, 7]),
+            2,
+        ),
     ],
     hidden=[
         Case("every row its own mix", BLEND, _table(3, 11, 3), _target(4, 11), np.arange(11), 4),
@@ -184,8 +283,7 @@ CROSS_VALIDATE_BY_MIX = Exercise(
 
 
 @CROSS_VALIDATE_BY_MIX.mistake(
-    "Rows are being dealt to the folds, so one mix can be on both sides. Deal the mixes.",
-    share=0.25,
+    "Rows are being dealt to the folds, so one mix can be on both sides. Deal the mixes.", share=0
 )
 def deals_rows(
     predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
@@ -199,8 +297,7 @@ def deals_rows(
 
 @CROSS_VALIDATE_BY_MIX.mistake(
     "The fold comes from the label's value. Labels have gaps, so that can leave a fold empty. "
-    "Use the label's position among the distinct labels.",
-    share=0.5,
+    "Use the label's position among the distinct labels."
 )
 def label_modulo_k(
     predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
@@ -240,6 +337,115 @@ def without_the_root(
     return np.mean((y - y_hat) ** 2), y_hat
 
 
+def _by_folds(predict: "Formula", X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> tuple:
+    y_hat = np.zeros(len(y))
+    for fold in np.unique(folds):
+        out = folds == fold
+        y_hat[out] = predict(X[~out], y[~out], X[out])
+    return np.sqrt(np.mean((y - y_hat) ** 2)), y_hat
+
+
+def _dealt(labels: np.ndarray, k: int) -> np.ndarray:
+    return np.unique(labels, return_inverse=True)[1] % k
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The model has seen the rows that it predicts. Each fold is predicted from the others alone.",
+    share=0,
+)
+def trains_on_everything(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    y_hat = predict(X, y, X)
+    return np.sqrt(np.mean((y - y_hat) ** 2)), y_hat
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "Each fold is predicted from its own rows. It should be predicted from all the others.", share=0
+)
+def trains_on_the_fold(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    y_hat, folds = np.zeros(len(y)), _dealt(labels, k)
+    for fold in range(k):
+        out = folds == fold
+        y_hat[out] = predict(X[out], y[out], X[out])
+    return np.sqrt(np.mean((y - y_hat) ** 2)), y_hat
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "Every mix is a fold of its own, whatever k is. Deal the mixes to k folds."
+)
+def one_mix_at_a_time(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    return _by_folds(predict, X, y, labels)
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The mixes are cut into consecutive blocks. Deal them in turn, like cards."
+)
+def blocks_of_mixes(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    blocks = np.array_split(np.unique(labels), k)
+    return _by_folds(predict, X, y, np.searchsorted([block[-1] for block in blocks], labels))
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The rows are cut into consecutive blocks, so one mix can be on both sides. Deal the mixes.",
+    share=0,
+)
+def blocks_of_rows(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    sizes = [len(block) for block in np.array_split(y, k)]
+    return _by_folds(predict, X, y, np.repeat(np.arange(k), sizes))
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The mixes are dealt in the order in which they appear. Sort their labels first."
+)
+def order_of_appearance(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    return _by_folds(predict, X, y, _dealt((labels[:, None] == labels).argmax(axis=1), k))
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The error is right, but the predictions come fold after fold. Each belongs in its own row's "
+    "place."
+)
+def fold_after_fold(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    error, y_hat = cross_validate_by_mix(predict, X, y, labels, k)
+    return error, y_hat[np.argsort(_dealt(labels, k), kind="stable")]
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The predictions come fold after fold, so they are compared with the wrong targets. Each "
+    "belongs in its own row's place."
+)
+def compared_out_of_order(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    y_hat = cross_validate_by_mix(predict, X, y, labels, k)[1]
+    y_hat = y_hat[np.argsort(_dealt(labels, k), kind="stable")]
+    return np.sqrt(np.mean((y - y_hat) ** 2)), y_hat
+
+
+@CROSS_VALIDATE_BY_MIX.mistake(
+    "The predictions are right, but this is their mean absolute error. In an RMSE, the root is "
+    "taken after the mean."
+)
+def mean_absolute_error(
+    predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
+) -> tuple:
+    y_hat = cross_validate_by_mix(predict, X, y, labels, k)[1]
+    return np.abs(y - y_hat).mean(), y_hat
+
+
 @CROSS_VALIDATE_BY_MIX.alternative
 def by_dealing_labels(
     predict: "Formula", X: np.ndarray, y: np.ndarray, labels: np.ndarray, k: int
@@ -271,6 +477,12 @@ PREDICT_PLANE = Exercise(
             np.array([1.0, 3, 2, 6]),
             np.array([[2.0, 3]]),
         ),
+        Case(
+            "untidy numbers",
+            _table(33, 7, 3).round(1),
+            _target(34, 7).round(1),
+            _table(35, 5, 3).round(1),
+        ),
     ],
     hidden=[
         Case("columns on different scales", _table(10, 25, 4), _target(11, 25), _table(12, 6, 4)),
@@ -285,21 +497,72 @@ PREDICT_PLANE = Exercise(
 )
 
 
-@PREDICT_PLANE.mistake(
-    "This plane is forced through the origin. It needs an intercept.", share=0.25
-)
+@PREDICT_PLANE.mistake("This plane is forced through the origin. It needs an intercept.")
 def through_the_origin(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return X_new @ np.linalg.lstsq(X, y)[0]
 
 
 @PREDICT_PLANE.mistake(
     "The new rows are centred on their own mean. A row's prediction must not depend on which "
-    "other rows are asked about: reuse what you computed from the training rows.",
-    share=0.5,
+    "other rows are asked about: reuse what you computed from the training rows."
 )
 def centres_new_rows_alone(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     theta = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean())[0]
     return y.mean() + (X_new - X_new.mean(axis=0)) @ theta
+
+
+def _coefficients(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.linalg.lstsq(np.insert(X, 0, 1, axis=1), y)[0]
+
+
+@PREDICT_PLANE.mistake("These are the plane's coefficients. Use them to predict the rows of X_new.")
+def coefficients(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return _coefficients(X, y)
+
+
+@PREDICT_PLANE.mistake("These are the predictions for the rows of X. Those of X_new are asked for.")
+def predicts_the_old_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return predict_plane(X, y, X)
+
+
+@PREDICT_PLANE.mistake("The fit has an intercept, but the predictions leave it out.")
+def intercept_not_added(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return X_new @ _coefficients(X, y)[1:]
+
+
+@PREDICT_PLANE.mistake(
+    "The slopes come from a fit through the origin, and the mean of y is added afterwards. Fit "
+    "the intercept together with them."
+)
+def mean_added_afterwards(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y.mean() + X_new @ np.linalg.lstsq(X, y)[0]
+
+
+@PREDICT_PLANE.mistake("y is centred but the columns are not. Removing the intercept takes both.")
+def only_y_centred(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y.mean() + X_new @ np.linalg.lstsq(X, y - y.mean())[0]
+
+
+@PREDICT_PLANE.mistake(
+    "The fit uses centred columns, but the new rows go in raw. Treat both alike."
+)
+def new_rows_not_centred(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y.mean() + X_new @ _coefficients(X, y)[1:]
+
+
+@PREDICT_PLANE.mistake("The ones are first in one matrix and last in the other. Treat both alike.")
+def ones_on_different_sides(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return np.c_[X_new, np.ones(len(X_new))] @ _coefficients(X, y)
+
+
+@PREDICT_PLANE.mistake(
+    "Each column's slope is fitted on its own, which ignores how the columns overlap. Fit them "
+    "together.",
+    share=0,
+)
+def separate_lines(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    centred = X - X.mean(axis=0)
+    return y.mean() + (X_new - X.mean(axis=0)) @ (y @ centred / np.sum(centred**2, axis=0))
 
 
 @PREDICT_PLANE.alternative
@@ -333,6 +596,12 @@ PREDICT_NEAREST_ROW = Exercise(
             _target(29, 7).round(1),
             _table(30, 8, 3).round(1),
         ),
+        Case(
+            "many new rows",
+            _table(36, 9, 2).round(1),
+            _target(37, 9).round(1),
+            _table(38, 16, 2).round(1),
+        ),
     ],
     hidden=[
         Case("four columns", _table(19, 30, 4), _target(20, 30), _table(21, 25, 4)),
@@ -349,8 +618,7 @@ PREDICT_NEAREST_ROW = Exercise(
 
 
 @PREDICT_NEAREST_ROW.mistake(
-    "The columns are not scaled, so the one with the largest numbers decides what is near.",
-    share=0.25,
+    "The columns are not scaled, so the one with the largest numbers decides what is near."
 )
 def unscaled(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     return y[((X_new[:, None] - X) ** 2).sum(axis=2).argmin(axis=1)]
@@ -358,12 +626,83 @@ def unscaled(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
 
 @PREDICT_NEAREST_ROW.mistake(
     "The new rows are scaled by their own spread, which puts them in other units than the "
-    "training rows. Both need the same scale.",
-    share=0.5,
+    "training rows. Both need the same scale."
 )
 def scales_new_rows_alone(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
     Z, Z_new = X / X.std(axis=0), X_new / X_new.std(axis=0)
     return y[((Z_new[:, None] - Z) ** 2).sum(axis=2).argmin(axis=1)]
+
+
+def _squares(Z: np.ndarray, Z_new: np.ndarray) -> np.ndarray:
+    return ((Z_new[:, None] - Z) ** 2).sum(axis=2)
+
+
+@PREDICT_NEAREST_ROW.mistake("These are the numbers of the nearest rows. Return their targets.")
+def row_numbers(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return _squares(X / X.std(axis=0), X_new / X.std(axis=0)).argmin(axis=1)
+
+
+@PREDICT_NEAREST_ROW.mistake("These are the nearest rows of X. Return their targets.")
+def nearest_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return X[_squares(X / X.std(axis=0), X_new / X.std(axis=0)).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "These are the distances to the nearest rows. Return those rows' targets."
+)
+def smallest_distances(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return np.sqrt(_squares(X / X.std(axis=0), X_new / X.std(axis=0)).min(axis=1))
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "This takes the farthest row. The most similar one has the smallest distance."
+)
+def farthest_row(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[_squares(X / X.std(axis=0), X_new / X.std(axis=0)).argmax(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "Only the training rows are scaled, so the new ones are in other units. Both need the same "
+    "scale."
+)
+def new_rows_unscaled(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[_squares(X / X.std(axis=0), X_new).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "The training rows are standardised, but the new ones go in raw. Treat both alike."
+)
+def only_training_rows_standardised(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[_squares((X - X.mean(axis=0)) / X.std(axis=0), X_new).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "The new rows are standardised by their own mean and spread. Both come from the training rows."
+)
+def each_standardised_alone(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    Z, Z_new = ((rows - rows.mean(axis=0)) / rows.std(axis=0) for rows in (X, X_new))
+    return y[_squares(Z, Z_new).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "The standard deviations come from X_new. They should come from the training rows."
+)
+def scale_of_the_new_rows(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[_squares(X / X_new.std(axis=0), X_new / X_new.std(axis=0)).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "The columns are divided by their variances. The scale has the units of the column."
+)
+def divides_by_the_variance(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[_squares(X / X.var(axis=0), X_new / X.var(axis=0)).argmin(axis=1)]
+
+
+@PREDICT_NEAREST_ROW.mistake(
+    "This adds up absolute differences. Euclidean distance adds up their squares."
+)
+def city_blocks(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return y[np.abs((X_new[:, None] - X) / X.std(axis=0)).sum(axis=2).argmin(axis=1)]
 
 
 @PREDICT_NEAREST_ROW.alternative
@@ -484,6 +823,31 @@ def _bumps(Z: np.ndarray, centres: np.ndarray, width: float) -> np.ndarray:
 
 
 # The first three need nothing from units 03 and 08.
+
+
+def _log_age(X: np.ndarray) -> np.ndarray:
+    return np.c_[X[:, :7], np.log(X[:, 7])]
+
+
+@PREDICT_STRENGTH.mistake(
+    "The training rows are transformed, but the new rows go in raw. Treat both alike.", share=0
+)
+def new_rows_untransformed(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return predict_plane(_log_age(X), y, X_new)
+
+
+@PREDICT_STRENGTH.mistake(
+    "These are predictions of the logarithm of the strength. Transform them back.", share=0
+)
+def left_as_logarithms(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return predict_plane(_log_age(X), np.log(y), _log_age(X_new))
+
+
+@PREDICT_STRENGTH.mistake(
+    "These predictions are still logarithms. Answer in the units of y.", share=0
+)
+def plane_of_logarithms(X: np.ndarray, y: np.ndarray, X_new: np.ndarray) -> np.ndarray:
+    return predict_plane(X, np.log(y), X_new)
 
 
 @PREDICT_STRENGTH.alternative

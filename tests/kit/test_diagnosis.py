@@ -69,6 +69,13 @@ def test_a_known_mistakes_public_results_do_not_earn_its_share():
         assert score_outcomes(exercise, copied).points == 0
 
 
+def test_a_slip_in_one_of_two_results_is_named():
+    checks = record("lab01", "fit_power_law").checks
+    outcomes = [Outcome((c**2, k)) for c, k in (each.expected for each in checks.examples)]
+    (finding,) = checks.recognise(outcomes)
+    assert finding.message == f"Only one of the two results is wrong. {Slip.SQUARED.value}"
+
+
 def test_the_search_leaves_the_notebook_alone(typed_in, capsys):
     source = """
 log, rng = [], np.random.default_rng(0)

@@ -1,168 +1,151 @@
 """The share of its points that an answer earns when it fails a case.
 
-Each lab states the rule, in `HOW_IT_WORKS`. It looks only at results.
+Each lab prints the rule, which is `CREDIT_RULE` in `authoring/derive.py`. It looks only at results.
 """
 
 import inspect
 import threading
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from itertools import product
 from json import dumps, loads
 
-import numpy as np
-
-from lsq_grader.authoring.records import Exercise, Function
+from lsq_grader.authoring.records import Exercise, Function, Mistake
 from lsq_grader.core.reasons import Failure, NoteKind
 from lsq_kit.calling import Outcome, call
-from lsq_kit.compare import Example, as_numbers, find_problem, same_outcome
-from lsq_kit.diagnosis.relations import relations
+from lsq_kit.compare import Example, find_problem, same_outcome
+from lsq_kit.diagnosis.relations import RIGHT, relations
 from lsq_kit.diagnosis.search import scaled
 from lsq_kit.diagnosis.slips import Finding, Slip
-from lsq_kit.plain import decode
+from lsq_kit.examples import SECOND_SLIPS
+from lsq_kit.plain import encode
 
-SHARES = {NoteKind.WRONG_FORM: 0.75, NoteKind.NEAR_MISS: 0.5}
-RULES = dict.fromkeys(
-    [
-        *(Slip.SWAPPED, Slip.TRANSPOSED, Slip.RESHAPED, Slip.REVERSED, Slip.REORDERED),
-        *(Slip.NO_FIRST, Slip.ONE_EXTRA, Slip.WHOLE_PATH, Slip.CONTAINED, Slip.CHANGES_INPUT),
-    ],
-    NoteKind.WRONG_FORM,
-) | dict.fromkeys(
-    [
-        *(Slip.NO_LAST, Slip.SHIFTED, Slip.LAST_ONLY, Slip.NOT_SUMMED, Slip.NEGATED, Slip.SCALED),
-        *(Slip.SQUARED, Slip.ROOTED, Slip.ROUNDED, Slip.ONE_PART, Slip.CONVENTION),
-        *(Slip.OFFSET, Slip.UNSIGNED, Slip.INVERTED, Slip.ONE_WRONG),
-    ],
-    NoteKind.NEAR_MISS,
-)
-LEAST_SHARE = 1 / 3  # an answer that passes fewer cases passes them because its slip cannot show
+Credit = tuple[float, NoteKind]
+Version = Callable[[Example], Example]  # a method, as what it expects of a case
+Results = Sequence[Outcome | Failure]
+
+UNSEEN_SLIP = 0.75, NoteKind.UNSEEN_SLIP
+WRONG_FORM = 0.75, NoteKind.WRONG_FORM
+ONE_SLIP = 0.5, NoteKind.NEAR_MISS
+TWO_SLIPS = 0.25, NoteKind.TWO_SLIPS
+NOTHING = 0.0, NoteKind.TOO_FAR
+
+FORMS = {Slip.SWAPPED, Slip.TRANSPOSED, Slip.RESHAPED, Slip.REVERSED, Slip.REORDERED}
+FORMS |= {Slip.NO_FIRST, Slip.ONE_EXTRA, Slip.WHOLE_PATH, Slip.CONTAINED}
+# Every relation between two results counts, unless it shows no work that is right.
+FIRST_SLIPS = set(Slip) - {Slip.KNOWN, Slip.WRONG_START, Slip.INACCURATE, Slip.AN_INPUT}
 CONVENTIONS = ["2", "1/2", "N", "1/N", "2N", "1/(2N)"]
 _CALLING = threading.Lock()  # `call` changes the warning filters, which all threads share
 
 
-def share_earned(
-    exercise: Exercise, outcomes: Sequence[Outcome | Failure], passed: Sequence[bool]
-) -> tuple[float, NoteKind | None]:
-    """The share, and the rule that decided it, if that is not simply the share of the cases."""
-    if exercise.is_question:
-        return 0, None
-    if (share := _share_of_known_mistake(exercise, outcomes)) is not None:
-        return share, NoteKind.KNOWN_SHARE
-    has_bars = any(example.compare == "rmse" for example in exercise.examples)
-    easy = [_is_easy(example) for example in exercise.examples]
-    if all(easy[len(exercise.public) :]):
-        easy = [False] * len(easy)
-
-    def share_of(good: Sequence[bool]) -> float:
-        if not any(good[len(exercise.public) :]):
-            return 0
-        counted = [
-            is_good
-            for is_good, is_easy in zip(good, easy, strict=True)
-            if not (is_good and is_easy)
-        ]
-        share = sum(counted) / len(counted)
-        return share if share >= LEAST_SHARE or has_bars else 0
-
-    best, rule = share_of(passed), None
-    if any(passed) and not any(passed[len(exercise.public) :]):
-        rule = NoteKind.ONLY_PUBLIC_CASES
-    elif best < sum(passed) / len(passed):
-        rule = NoteKind.EASY_CASES
-    if best >= max(SHARES.values()):
-        return best, rule
-
-    slips = [
-        set() if is_right else set(_slips(example, outcome))
-        for is_right, example, outcome in zip(passed, exercise.examples, outcomes, strict=True)
-    ]
-    for name, cases in _conventions(exercise, outcomes, passed):
-        for case in cases:
-            slips[case].add(Finding(Slip.CONVENTION, name))
-    for slip, count in Counter(slip for each in slips for slip in each).items():
-        good = [is_right or slip in each for is_right, each in zip(passed, slips, strict=True)]
-        # A slip that explains only a few of the failures does so by chance.
-        is_the_cause = count >= 2 and 2 * count > passed.count(False)
-        share = SHARES[RULES[slip.slip]] * share_of(good)
-        if is_the_cause and share > best:
-            best, rule = share, RULES[slip.slip]
-    return best, rule
+def share_earned(exercise: Exercise, outcomes: Results, passed: Sequence[bool]) -> Credit:
+    """The share, and the part of the rule that decided it."""
+    known = next((each for each in exercise.mistakes if _is_made(each, exercise, outcomes)), None)
+    if known and known.share is not None:
+        return (known.share, NoteKind.KNOWN_SHARE) if known.share else NOTHING
+    public, hidden = passed[: len(exercise.public)], passed[len(exercise.public) :]
+    if any(example.compare == "rmse" for example in exercise.examples):
+        return (sum(passed) / len(passed), NoteKind.BARS) if any(hidden) else NOTHING
+    if all(public) and _mostly(exercise, passed):
+        return UNSEEN_SLIP
+    if all(map(_is_an_input, exercise.examples, outcomes)):
+        return NOTHING
+    best = ONE_SLIP if known or _mostly(exercise, passed) else NOTHING
+    for slips, version in _versions(exercise):
+        if slips and best >= [ONE_SLIP, TWO_SLIPS][len(slips) - 1]:
+            break  # no later version can earn more
+        counted = [FIRST_SLIPS, SECOND_SLIPS, set()][len(slips)]
+        for more, is_exact in _further_slips(exercise, outcomes, passed, version, counted):
+            # What a mistake does on the special cases depends on how it is written.
+            found = slips + more if is_exact or slips else [*more, ONE_SLIP]
+            if len(found) in (1, 2):
+                best = max(best, found[0] if len(found) == 1 else TWO_SLIPS)
+    return best
 
 
-def _share_of_known_mistake(
-    exercise: Exercise, outcomes: Sequence[Outcome | Failure]
-) -> float | None:
+def _mostly(exercise: Exercise, good: Sequence[bool]) -> bool:
+    public, hidden = good[: len(exercise.public)], good[len(exercise.public) :]
+    return 2 * sum(public) >= len(public) and 2 * sum(hidden) >= len(hidden)
+
+
+def _is_an_input(example: Example, outcome: Outcome | Failure) -> bool:
+    return isinstance(outcome, Outcome) and encode(outcome.value) in example.inputs
+
+
+def _is_made(mistake: Mistake, exercise: Exercise, outcomes: Results) -> bool:
     """It has to match on the hidden cases too, since students can read its public results."""
-    for mistake in exercise.mistakes:
-        if mistake.share is not None and all(
-            isinstance(outcome, Outcome)
-            and same_outcome(
-                outcome, _result(mistake.function, example), max(example.rtol, 1e-6), example.atol
-            )
-            for example, outcome in zip(exercise.examples, outcomes, strict=True)
-        ):
-            return mistake.share
-    return None
-
-
-def _is_easy(example: Example) -> bool:
-    """Has it a setting of zero, such as no steps, or an answer that needs no work?"""
-    if example.compare == "rmse" or example.raises:
-        return bool(example.raises)
-    inputs = decode(example.inputs, trusted=True)
-    if any(isinstance(each, int | float) and each == 0 for each in inputs):
-        return True
-    if (result := as_numbers(example.expected)) is None:
-        return False
-    given = [each for each in inputs if isinstance(each, np.ndarray) and each.dtype.kind in "if"]
-    copies = [each for each in given if each.shape in (result.shape, result.shape[1:])]
-    return any(
-        np.allclose(result, each, rtol=0, atol=example.atol) for each in [0 * result, *copies]
+    return not mistake.erratic and all(
+        isinstance(outcome, Outcome)
+        and same_outcome(
+            outcome, _result(mistake.function, example), max(example.rtol, 1e-6), example.atol
+        )
+        for example, outcome in zip(exercise.examples, outcomes, strict=True)
     )
 
 
-def _slips(example: Example, outcome: Outcome | Failure) -> Iterator[Finding]:
-    """Each slip that earns a share, and that would explain this result."""
-    if isinstance(outcome, Failure) or outcome.value is None or example.raises:
-        return
-    if outcome.changed_input and not find_problem(example, replace(outcome, changed_input=False)):
-        yield Finding(Slip.CHANGES_INPUT)
-    elif example.compare != "rmse":
-        yield from (each for each in relations(example, outcome.value) if each.slip in RULES)
-
-
-def _conventions(
-    exercise: Exercise, outcomes: Sequence[Outcome | Failure], passed: Sequence[bool]
-) -> Iterator[tuple[str, list[int]]]:
-    """Each factor in a setting that explains the first failure, with all the cases it explains."""
+def _versions(exercise: Exercise) -> Iterator[tuple[list[Credit], Version]]:
+    """The right method, and then each that is one or two slips from it."""
+    yield [], lambda example: example
+    factors = list(product(exercise.settings, CONVENTIONS))
     solution = inspect.unwrap(exercise.solution)
-    failed = [case for case, is_right in enumerate(passed) if not is_right]
+    slips = [each for each in exercise.mistakes if each.share is None or each.share >= ONE_SLIP[0]]
+    mistakes = [each.function for each in slips if not each.erratic]
+    yield from (([ONE_SLIP], partial(_as_if, solution, factor)) for factor in factors)
+    yield from (([ONE_SLIP], partial(_as_if, mistake, None)) for mistake in mistakes)
+    for mistake, factor in product(mistakes, factors):
+        yield [ONE_SLIP, ONE_SLIP], partial(_as_if, mistake, factor)
 
-    def explains(case: int, position: int, factor: str) -> bool:
-        example, outcome = exercise.examples[case], outcomes[case]
-        if isinstance(outcome, Failure) or outcome.value is None:
-            return False
-        other = _result(solution, scaled(example, position, factor)).value
-        as_wanted = replace(example, expected=other)
-        return other is not None and not find_problem(as_wanted, Outcome(outcome.value))
 
-    for position, value in enumerate(exercise.examples[failed[0]].inputs):
-        is_setting = position in exercise.checks.settings and isinstance(value, float)
-        for factor in CONVENTIONS if is_setting else []:
-            if explains(failed[0], position, factor):
-                yield (
-                    f"{position} {factor}",
-                    [each for each in failed if explains(each, position, factor)],
-                )
+def _further_slips(
+    exercise: Exercise,
+    outcomes: Results,
+    passed: Sequence[bool],
+    version: Version,
+    counted: set[Slip],
+) -> Iterator[tuple[list[Credit], bool]]:
+    """The slips that would give these results from that version, and whether on every case."""
+    values = {case: each for case, each in enumerate(outcomes) if isinstance(each, Outcome)}
+    changes = [WRONG_FORM] if any(each.changed_input for each in values.values()) else []
+
+    @cache
+    def differences(case: int) -> set[Finding]:
+        if case not in values:
+            return set()
+        example, outcome = version(exercise.examples[case]), values[case]
+        if not find_problem(example, replace(outcome, changed_input=False)):
+            return {RIGHT}
+        if not counted or outcome.value is None or example.raises:
+            return set()
+        return {each for each in relations(example, outcome.value) if each.slip in counted}
+
+    def explains(difference: Finding, case: int) -> bool:
+        return bool({RIGHT, difference} & differences(case))
+
+    wrong = [case for case, each in values.items() if each.value is not None and not passed[case]]
+    for difference in differences(wrong[0]) if wrong else []:
+        # One wrong result has some factor or offset by chance, so a difference has to explain two.
+        if difference is RIGHT or all(explains(difference, case) for case in wrong[1:2]):
+            cost = WRONG_FORM if difference.slip in FORMS else ONE_SLIP
+            slips = changes + ([] if difference is RIGHT else [cost])
+            good = [explains(difference, case) for case in range(len(outcomes))]
+            if _mostly(exercise, good):
+                yield slips, all(good)
+
+
+def _as_if(function: Function, factor: tuple[int, str] | None, example: Example) -> Example:
+    """The case as it would be if `function` were right, with a factor in one of its settings."""
+    has_setting = factor and isinstance(dict(enumerate(example.inputs)).get(factor[0]), float)
+    outcome = _result(function, scaled(example, *factor) if factor and has_setting else example)
+    raises = (outcome.error or "no result") if outcome.value is None else ""
+    return replace(example, expected=outcome.value, raises=raises, compare="values")
 
 
 def _result(function: Function, example: Example) -> Outcome:
     return _remembered(function, dumps(example.inputs))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _remembered(function: Function, inputs: str) -> Outcome:
     """Worked out once for a class, and only if some answer needs it."""
     with _CALLING:

@@ -37,12 +37,11 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
 
     if any(outcome.forbidden for outcome in returned):
         score.notes.append(Note(kind=NoteKind.USES_FORBIDDEN))
-    elif _constant(returned):
-        score.notes += [Note(kind=NoteKind.CONSTANT)] if any(passed) else []
-    else:
-        share, rule = share_earned(exercise, outcomes, passed)
+    elif not exercise.is_question:
+        constant = 0, NoteKind.CONSTANT
+        share, rule = constant if _constant(outcomes) else share_earned(exercise, outcomes, passed)
         score.points = share_of(exercise.points, share)
-        score.notes += [Note(kind=rule)] if rule else []
+        score.notes += [Note(kind=rule)] if share or any(passed) else []
 
     recognisable = outcomes[: len(exercise.checks.examples)]
     if all(isinstance(outcome, Outcome) for outcome in recognisable):
@@ -104,9 +103,11 @@ def _rounded(outcome: Outcome) -> list[str]:
     ]
 
 
-def _constant(outcomes: Sequence[Outcome]) -> bool:
-    """Is it always the same result, or always one number in whatever shape is asked for?"""
-    results = {tuple(_rounded(outcome)) for outcome in outcomes if not outcome.error}
+def _constant(outcomes: Sequence[Outcome | Failure]) -> bool:
+    """Does it always return the same result, or one number in whatever shape is asked for?"""
+    if any(isinstance(each, Failure) or each.error for each in outcomes):
+        return False
+    results = {tuple(_rounded(each)) for each in outcomes if isinstance(each, Outcome)}
     return len(results) <= 1 or len({entry for result in results for entry in result}) <= 1
 
 
