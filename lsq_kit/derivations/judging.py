@@ -132,11 +132,14 @@ class _Marker:
         name, first = opening["name"], opening.end()
         line.continues = bool(opening["equals"]) and not name
         is_definition = False
-        if name and name not in self.names:
+        # A size's second spelling, such as `d` for `p`, is not listed, so a student may take it.
+        if name and (
+            name not in self.names or self.problem.short.get(name) in self.problem.sizes[0]
+        ):
             # Before an expression, a name that no formula uses is only a label for the line.
             use = rf"\b{name}\b" if self.problem.unknown else rf"(?!^{name}\s*=)\b{name}\b"
             is_definition = any(re.search(use, each.text) for each in later)
-        if name in self.names or (name and self.problem.unknown and not is_definition):
+        if name and not is_definition and (name in self.names or self.problem.unknown):
             first = opening.start("name")
         line.sides = read(line.text, self.names, first)
         if is_definition:

@@ -48,7 +48,7 @@ CASE_WAYPOINTS = [
         without=["grad", *CORNERS],
     ),
     Waypoint(
-        "`theta` alone on one side, and no `abs`, `sign` or `max` on the other",
+        "`theta` alone on one side, and no `theta`, `abs`, `sign` or `max` on the other",
         without=["grad", *CORNERS],
         unknown="alone",
     ),
@@ -68,7 +68,11 @@ INTERCEPT = derivation(
             Waypoint(
                 "an equation without `grad`, in which `theta0` is not yet alone", without=["grad"]
             ),
-            Waypoint("`theta0` alone on one side", without=["grad"], unknown="alone"),
+            Waypoint(
+                "`theta0` alone on one side, and not on the other",
+                without=["grad"],
+                unknown="alone",
+            ),
         ],
     ),
     """
@@ -95,7 +99,7 @@ SLOPE = derivation(
         sizes=ONE_COLUMN,
         waypoints=[
             Waypoint(
-                "an equation without `grad`, in which nothing is divided by the data yet",
+                "an equation without `grad`, with no `x` or `y` in a denominator yet",
                 without=["grad", "divisions"],
             ),
             Waypoint(
@@ -136,7 +140,9 @@ WEIGHTED_SLOPE = derivation(
             Waypoint(
                 "an equation without `grad`, in which `theta` is not yet alone", without=["grad"]
             ),
-            Waypoint("`theta` alone on one side", without=["grad"], unknown="alone"),
+            Waypoint(
+                "`theta` alone on one side, and not on the other", without=["grad"], unknown="alone"
+            ),
         ],
     ),
     """
@@ -167,7 +173,9 @@ EXPAND_LOSS = derivation(
                 at_least={"terms": 4},
             ),
             Waypoint(
-                "three terms, with no brackets", without=["bracketed sums"], at_most={"terms": 3}
+                "three terms, with no sum or difference inside brackets",
+                without=["bracketed sums"],
+                at_most={"terms": 3},
             ),
         ],
     ),
@@ -500,7 +508,7 @@ DESCENT_ERROR = derivation(
             Waypoint(
                 "`matrix @ e`, where the matrix is made of `I`, `eta` and `X`",
                 without=["grad", "y"],
-                at_most={"theta": 1, "theta_hat": 1},
+                at_most={"theta": 1, "theta_hat": 1, "terms": 1},
             ),
         ],
     ),
