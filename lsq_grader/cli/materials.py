@@ -29,6 +29,9 @@ def init(
     update: Annotated[
         bool, typer.Option("--update", help="Update the files in DIR that you have not changed.")
     ] = False,
+    units: Annotated[
+        str | None, typer.Option(metavar="1,2,4-6", help="Make a course of only these units.")
+    ] = None,
 ) -> None:
     """Make a course folder that is ready to grade in, or update one."""
     from lsq_grader.core.course import Course
@@ -36,19 +39,41 @@ def init(
 
     if update and last_term:
         raise CourseError("Make the folder with --from first, and then run this with --update.")
+    if units is not None and (update or last_term):
+        raise CourseError("Only a new course takes --units. With --from or --update it keeps them.")
     if update:
         raise typer.Exit(_update(folder))
-    not_released = []
+    not_released, missing = [], []
     if last_term:
         term = start_term(folder, Course.open(last_term))
         say(console, f"Not copied: {', '.join(term.files_left) or 'nothing'}.")
         print_list(console, "Settings to give again, if you need them", term.settings_left)
         not_released = term.not_released
+    elif units is not None:
+        missing = _init_some_units(folder, units)
     else:
         init_course(folder)
+    print_list(console, "Prerequisites that your students need from elsewhere", missing, "yellow")
     print_list(console, "Not released", not_released, "bold yellow")
     say(console, f"The course is in {folder.resolve()}. Hand out the zips in its handouts/ folder.")
-    raise typer.Exit(1 if not_released else 0)
+    raise typer.Exit(1 if not_released or missing else 0)
+
+
+def _init_some_units(folder: Path, text: str) -> list[str]:
+    """Return the prerequisites that are missing."""
+    from lsq_grader.core.units import read_units
+    from lsq_grader.release.materials import shipped_files
+    from lsq_grader.release.new_course import init_course
+    from lsq_grader.release.tailoring import assignments_left_out, syllabus_units
+
+    files = shipped_files()
+    needs = syllabus_units(files)
+    units = read_units(text, needs)
+    init_course(folder, units=units if len(units) < len(needs) else None)
+    for lab, lacking in assignments_left_out(files, units).items():
+        say(console, f"Left out the assignment {lab}: it needs {lacking}.")
+    pairs = [(unit, other) for unit in units for other in needs[unit] if other not in units]
+    return [f"Unit {unit:02} builds on unit {other:02}." for unit, other in pairs]
 
 
 def _update(folder: Path) -> int:

@@ -1,6 +1,7 @@
 """`lsq release`."""
 
 import os
+import shutil
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,6 +29,7 @@ def release(
     ] = False,
 ) -> None:
     """Verify an assignment, and write its student copy and a zip to hand out."""
+    from lsq_grader.release.handout import leftover_handouts
     from lsq_grader.sandbox.launcher import Launcher
 
     if solutions and (check or not lab):
@@ -46,6 +48,9 @@ def release(
     for remark in remarks:
         say(console, remark, "yellow")
     with course.lock(), Launcher(course, trusted=True) as launcher:
+        for path in [] if solutions else leftover_handouts(course):
+            (shutil.rmtree if path.is_dir() else os.remove)(path)
+            say(console, f"Removed {os.path.relpath(path)}, since source/ no longer has it.")
         for name in labs:
             try:
                 remarks += _release_one(launcher, name, solutions)
@@ -98,9 +103,10 @@ def _write_autograder(course: "Course", lab: str) -> None:
 
 def _list_outdated(course: "Course", labs: list[str]) -> int:
     from lsq_grader.authoring.assignment import Assignment
-    from lsq_grader.release.handout import drift
+    from lsq_grader.release.handout import drift, leftover_handouts
 
     outdated = [path for lab in labs for path in drift(Assignment(course, lab, releasing=True))]
+    outdated += leftover_handouts(course)
     for path in outdated:
         say(console, f"Outdated: {os.path.relpath(path)}")
     say(console, "Run `lsq release`." if outdated else "The release is current.")

@@ -4,11 +4,16 @@ import json
 from collections.abc import Collection
 from pathlib import Path
 
+from nbgrader import api
+
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes, read_folder
+from lsq_grader.authoring.notebooks import cells_in
 from lsq_grader.authoring.other_files import CLUTTER
 from lsq_grader.authoring.secrets import holds_answers
+from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically, zip_folder
+from lsq_grader.gradebook.database import read_gradebook
 from lsq_grader.gradebook.structure import register_assignment
 from lsq_kit.examples import FILE_NAME
 
@@ -34,6 +39,20 @@ def write_release(assignment: Assignment) -> Path:
     handout = assignment.course.handout(assignment.name)
     write_atomically(handout, handout_zip(assignment))
     return handout
+
+
+def leftover_handouts(course: Course) -> list[Path]:
+    """What was released of assignments that are no longer in `source/`, but for anybody's work."""
+    with read_gradebook(course) as database:
+        labs = {each.name for each in database.query(api.Assignment)}
+    # A clone of the course has no gradebook.
+    labs |= {path.parent.name for path in course.release(".").glob(f"*/{FILE_NAME}")}
+    paths = []
+    for lab in sorted(labs.difference(course.labs())):
+        release = course.release(lab)
+        is_worked_in = any(holds_answers({"cells": cells_in(p)}) for p in release.rglob("*.ipynb"))
+        paths += [course.handout(lab)] if is_worked_in else [course.handout(lab), release]
+    return [path for path in paths if path.exists() and not path.is_symlink()]
 
 
 def remove_all_but(names: Collection[str], release: Path) -> None:

@@ -92,8 +92,14 @@ def read_given(root: Path) -> dict[str, str]:
         ) from None
 
 
-def write_given(root: Path, given: Mapping[str, str]) -> None:
-    record = {"format": 1, "files": dict(sorted(given.items()))}
+def read_chosen_units(root: Path) -> list[int] | None:
+    """None for the whole course, with any unit that a later version adds."""
+    read_given(root)  # which refuses a damaged file
+    return json.loads((root / GIVEN).read_bytes()).get("units") if (root / GIVEN).exists() else None
+
+
+def write_given(root: Path, given: Mapping[str, str], units: list[int] | None = None) -> None:
+    record = {"format": 3, "units": units, "files": dict(sorted(given.items()))}
     write_atomically(root / GIVEN, json.dumps(record, indent=1) + "\n")
 
 

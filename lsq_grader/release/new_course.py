@@ -19,11 +19,13 @@ from lsq_grader.release.materials import (
     course_files,
     fingerprints,
     quiz_files,
+    read_chosen_units,
     read_given,
     shipped_files,
     write_files,
     write_given,
 )
+from lsq_grader.release.tailoring import tailor
 from lsq_grader.settings import CONFIG_FILE
 
 # Any other setting may name a student, a date, or last term's gradebook or exchange.
@@ -44,10 +46,10 @@ class NewTerm:
     not_released: list[str]  # why, for each assignment
 
 
-def init_course(root: Path, only: str = "") -> Course:
+def init_course(root: Path, only: str = "", units: list[int] | None = None) -> Course:
     """Copy the course and its solutions, and release every assignment, or `only` one."""
-    files = shipped_files()
-    course = _make_folder(root, files, fingerprints(files))
+    files = tailor(shipped_files(), units)
+    course = _make_folder(root, files, fingerprints(files), units)
     for lab in [course.find_lab(only)] if only else course.labs():
         write_release(Assignment(course, lab))
     return course
@@ -66,9 +68,10 @@ def start_term(root: Path, last: Course) -> NewTerm:
     ]
     files = {name: content for name, content in files.items() if name not in copies}
     # Written afresh, because even a comment in the old file may be about a student.
-    shipped, given = shipped_files(), read_given(last.root)
+    units = read_chosen_units(last.root)
+    shipped, given = tailor(shipped_files(), units), read_given(last.root)
     renewed = {CONFIG_FILE: shipped[CONFIG_FILE]} | _todays_quiz(files, given, shipped)
-    made = _make_folder(root, files | renewed, given | fingerprints(renewed))
+    made = _make_folder(root, files | renewed, given | fingerprints(renewed), units)
     settings_left = _carry_settings(last, made)
 
     course = Course.open(root)
@@ -99,12 +102,14 @@ def release_each(course: Course, labs: Iterable[str]) -> list[str]:
     return refusals
 
 
-def _make_folder(root: Path, files: Files, given: dict[str, str]) -> Course:
+def _make_folder(
+    root: Path, files: Files, given: dict[str, str], units: list[int] | None
+) -> Course:
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise CourseError(f"{root} is not empty. Choose a new folder, or delete that one.")
     # The folder gets a seed of its own, and draws its quiz from that.
     write_files(root, {name: files[name] for name in files if not name.endswith(DRAWN)})
-    write_given(root, {name: given[name] for name in given if not name.endswith(DRAWN)})
+    write_given(root, {name: given[name] for name in given if not name.endswith(DRAWN)}, units)
     (root / "submitted").mkdir()
     course = Course.open(root)
     course_seed(course)

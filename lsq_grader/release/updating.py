@@ -16,12 +16,14 @@ from lsq_grader.release.materials import (
     course_files,
     fingerprints,
     quiz_files,
+    read_chosen_units,
     read_given,
     reference_package,
     write_files,
     write_given,
 )
 from lsq_grader.release.new_course import release_each
+from lsq_grader.release.tailoring import tailor
 from lsq_grader.settings import CONFIG_FILE
 
 
@@ -36,6 +38,8 @@ class Update:
 def update_course(course: Course, shipped: Files) -> Update:
     """An interrupted update is completed by the next, since the record is written last."""
     with course.lock():
+        units = read_chosen_units(course.root)
+        shipped = tailor(shipped, units)
         files = course_files(course) | {CONFIG_FILE: (course.root / CONFIG_FILE).read_bytes()}
         given, present, new = read_given(course.root), fingerprints(files), fingerprints(shipped)
         # The quiz may have been handed out, so it stays as the folder was given it.
@@ -76,7 +80,9 @@ def update_course(course: Course, shipped: Files) -> Update:
         not_released = release_each(course, changed)
         # A file that was held back is still the one that the folder was given before.
         kept = {name: given[name] for name in given.keys() & held.keys()}
-        write_given(course.root, {name: new[name] for name in new.keys() - held.keys()} | kept)
+        write_given(
+            course.root, {name: new[name] for name in new.keys() - held.keys()} | kept, units
+        )
     return Update(taken, dict(sorted(held.items())), changed, not_released)
 
 
