@@ -558,6 +558,13 @@ def one_slope_per_point(x: np.ndarray, y: np.ndarray) -> tuple:
     return y.mean() - slopes * x.mean(), slopes
 
 
+@FIT_LINE.mistake(
+    "The slope is right, but the intercept is 0. Are the means taken before x and y are centred?"
+)
+def intercept_of_centred_data(x: np.ndarray, y: np.ndarray) -> tuple:
+    return 0.0, fit_line(x, y)[1]
+
+
 @FIT_LINE.alternative
 def from_raw_sums(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     N = len(x)

@@ -529,6 +529,18 @@ def cases_swapped(X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float)
     return np.r_[pulls[0], np.where(theta == 0, pulls, np.maximum(pulls - alpha, 0))[1:]]
 
 
+@LASSO_VIOLATIONS.mistake(
+    "An intercept of zero gets the rule for zero slopes. It has its own rule, whatever its value."
+)
+def zero_intercept_as_slope(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float
+) -> np.ndarray:
+    violations = lasso_violations(X, y, theta, alpha)
+    if theta[0] == 0:
+        violations[0] = max(violations[0] - alpha, 0)
+    return violations
+
+
 @LASSO_VIOLATIONS.alternative
 def branch_by_branch(X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float) -> np.ndarray:
     return _violations(2 * (X.T @ y - X.T @ X @ theta), theta, alpha)

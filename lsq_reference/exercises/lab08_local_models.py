@@ -207,6 +207,12 @@ def skips_exact_matches(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: in
     return y[_nearest(np.where(distances > 0, distances, np.inf), k)].mean(axis=1)
 
 
+@KNN_PREDICT.mistake("Of two rows equally far away, the one with the smaller target is preferred.")
+def smaller_target_wins(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
+    by_target = np.argsort(y)
+    return knn_predict(X[by_target], y[by_target], queries, k)
+
+
 @KNN_PREDICT.alternative
 def by_sorting_pairs(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int) -> list:
     predictions = []
