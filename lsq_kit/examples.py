@@ -65,7 +65,8 @@ class KnownMistake:
 
 
 def _inaccurate(example: Example, outcome: Outcome) -> bool:
-    ran = outcome.error in ("", "LinAlgError") and not outcome.forbidden
+    # NumPy, or a helper's own guard, may refuse a matrix that rounding has made singular.
+    ran = outcome.error in ("", "LinAlgError", "ValueError") and not outcome.forbidden
     return ran and find_problem(example, outcome) is not None
 
 
