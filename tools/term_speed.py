@@ -14,17 +14,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from lsq_grader.reports.term.outline import OutlineKeeper
-
 import lsq_grader
 import lsq_kit
 from lsq_grader.authoring.assignment import Assignment, notebook_bytes
 from lsq_grader.cli.demo.students import solve
 from lsq_grader.core.course import Course
-from lsq_grader.gradebook.ledger import LEDGER_FILE, Ledger, collected_folder
+from lsq_grader.gradebook.ledger import Ledger, collected_folder
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.release.new_course import init_course
-from lsq_grader.reports.term.overview import LastExport
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
@@ -57,8 +54,10 @@ def make_term(folder: Path, size: int) -> None:
         ledger = Ledger.load(course, lab)
         for student in students[1:]:
             shutil.copytree(course.submitted(lab, FIRST), course.submitted(lab, student))
-            ledger.attempts[student] = ledger.attempts[FIRST]
-        (collected_folder(course, lab) / LEDGER_FILE).write_text(ledger.model_dump_json(indent=1))
+            ledger.attempts[student] = ledger.attempts[FIRST].model_copy(
+                update={"senders": [student]}
+            )
+        ledger.save(collected_folder(course, lab))
     _copy_rows(course, students[1:])
 
     due = dict.fromkeys((lab.partition("_")[0] for lab in course.labs()), "2027-01-22 17:00Z")
@@ -104,16 +103,10 @@ def main() -> None:
     if not (options.folder / "course").exists():
         make_term(options.folder, options.students)
     course = Course.open(options.folder / "course")
-    for lab in course.labs():
-        everybody = OutlineKeeper(course, lab).standings()
-        LastExport(scores={id_: each.score for id_, each in everybody.items()}).save(course, lab)
-
     for package in (lsq_grader, lsq_kit):
         compileall.compile_dir(package.__path__[0], quiet=1)  # as installing does
     status = ["status", "--output", str(options.folder.resolve() / "term.csv")]
-    print(f"as left by grading or exporting: {processor_seconds(course, *status):.2f} s")
-    next(course.submitted(course.labs()[0], FIRST).iterdir()).touch()
-    print(f"with one assignment changed since: {processor_seconds(course, *status):.2f} s")
+    print(f"lsq status --output: {processor_seconds(course, *status):.2f} s")
 
 
 if __name__ == "__main__":

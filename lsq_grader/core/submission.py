@@ -61,6 +61,10 @@ def exchange_files(handed_in: Mapping[str, bytes], *unguessable: str) -> dict[st
     }
 
 
+def timestamp_text(utc: datetime | None) -> str:
+    return f"{utc:%Y-%m-%d %H:%M:%S.%f} UTC" if utc else ""
+
+
 def is_clutter(name: str) -> bool:
     return name.lower() in _CLUTTER or (name.startswith(".") and name != "..")
 

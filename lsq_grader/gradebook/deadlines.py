@@ -18,11 +18,12 @@ from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import words
+from lsq_grader.core.submission import TIMESTAMP, timestamp_text
 from lsq_grader.core.values import read_time, to_utc
 from lsq_grader.core.wording import SET_TIMEZONE, attention_text
 from lsq_grader.gradebook.decisions import HOW_TO_DECIDE, DecisionKind, Decisions
 from lsq_grader.gradebook.late_plugin import LatePlugin
-from lsq_grader.gradebook.ledger import ClassList
+from lsq_grader.gradebook.ledger import ClassList, collected_folder
 from lsq_grader.settings import CONFIG_FILE
 
 MINUTES_PER_DAY = 24 * 60
@@ -135,7 +136,7 @@ class LatePolicy:
             if utc and utc > (self.extensions.get(student) or self.due or datetime.min):
                 self.extensions[student], self._granted_in_lms[student] = utc, time
         self._arrivals = self._times_by_student(DecisionKind.HANDED_IN)
-        # A row is about the attempt that was there when `lsq collect` first met both.
+        # A row is about the attempt that was there when a command first met both.
         self.timed: dict[str, dict[str, str]] = {}  # today's value for `Ledger.timed`
         self._row_for: dict[tuple[str, str], str] = {}  # by student and attempt, whom a row names
         for student, row in self.decisions.about[DecisionKind.HANDED_IN].items():
@@ -228,14 +229,20 @@ class LatePolicy:
         return Lateness(percent / 100, f"{times} {cost}")
 
     def _attempt(self, student: str) -> str:
-        """The digest of the student's work as it was collected. Empty if none was."""
+        """Names the student's present attempt. Empty if there is none."""
         holder = self.class_list.team_of(student).holder_for(student)
         attempt = self.class_list.ledger.attempts.get(holder)
-        return attempt.digest if attempt else ""
+        # One from nbgrader's exchange is told by its time.
+        stamp = self.class_list.folder(holder) / TIMESTAMP
+        time = stamp.read_text(errors="replace").strip() if stamp.is_file() else ""
+        return (
+            attempt.digest if attempt and time in ("", timestamp_text(attempt.timestamp)) else time
+        )
 
     def _timed_by(self, student: str) -> str | None:
         """Whose `handed in` row is about this student's present attempt."""
-        attempt, members = self._attempt(student), self.class_list.team_of(student).members
+        members = self.class_list.team_of(student).members
+        attempt = self._attempt(student) if self._row_for else ""
         rows = (self._row_for.get((each, attempt)) for each in (student, *members))
         return next(filter(None, rows), None)
 
@@ -273,6 +280,14 @@ class LatePolicy:
             if kind is DecisionKind.EXTENSION and self.due and times[student] < self.due:
                 raise decision.error(f"the time for {student} is before {self._lab} is due")
         return times
+
+
+def tie_rows_to_attempts(course: Course, lab: str) -> None:
+    """Remember which attempt each `handed in` row is about. Hold the course's lock."""
+    policy = LatePolicy(course, lab)
+    if policy.timed != (ledger := policy.class_list.ledger).timed:
+        ledger.timed = policy.timed
+        ledger.save(collected_folder(course, lab))
 
 
 def _wrong(setting: str, problem: str) -> CourseError:

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from lsq_grader.core.collecting import NoTime
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.files import write_atomically
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.students import id_from_cell
 from lsq_grader.core.values import is_later
@@ -79,6 +80,9 @@ class Ledger(BaseModel):
         for student, time in extensions.items():
             if not is_later(self.extensions.get(student), time):
                 self.extensions[student] = time
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / LEDGER_FILE, self.model_dump_json(indent=1))
 
     @classmethod
     def load(cls, course: Course, lab: str) -> "Ledger":
@@ -161,7 +165,9 @@ class ClassList:
         self.course, self.lab = course, lab
         self.ledger = ledger or Ledger.load(course, lab)
         self.people = people or read_people(course)
-        self.holders = course.submitters(lab)
+        # Of two folders with the same work, the one that was collected first has the marks.
+        rank = {id_: number for number, id_ in enumerate(self.ledger.attempts)}
+        self.holders = sorted(course.submitters(lab), key=lambda id_: rank.get(id_, len(rank)))
         self._ids: dict[Person, str] = {}
         for id_ in [*self.holders, *(self.ledger.students or []), *self.ledger.groups]:
             self._ids.setdefault(self.people.of(lab, id_), id_)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lsq_grader.authoring.schemes import read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing
+from lsq_grader.gradebook.deadlines import tie_rows_to_attempts
 from lsq_grader.gradebook.marks import follow_rubrics
 from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.gradebook.standings import standings
@@ -24,6 +25,7 @@ def refresh_from_marks(course: Course, lab: str, checks: str = "") -> Refreshed:
 
     Hold the course's lock. `checks` is the assignment's digest, if the caller has it.
     """
+    tie_rows_to_attempts(course, lab)
     rubric_changes = follow_rubrics(course, lab)
     everyone = standings(course, lab, checks=checks)
     store_penalties(course, lab, everyone)

@@ -1,7 +1,7 @@
 """What a download holds for each student, and under whom a group's work is filed."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -64,7 +64,7 @@ def read_delivery(
 
 
 def choose_holders(
-    deliveries: Mapping[str, Delivery], holders: Collection[str], attempts: Mapping[str, Attempt]
+    deliveries: Mapping[str, Delivery], holders: Sequence[str], attempts: Mapping[str, Attempt]
 ) -> dict[str, Delivery]:
     """The students to file a group's deliveries under. `holders` are the members with a folder.
 
@@ -79,8 +79,8 @@ def choose_holders(
     wanted = {student: each for student, each in deliveries.items() if not was_moved_away(student)}
     if len({each.digest for each in wanted.values()}) != 1:
         return wanted
-    candidates = [student for student in wanted if student in holders] or holders or wanted
-    return {min(candidates): _as_one(list(wanted.values()))}
+    candidates = [student for student in holders if student in wanted] or holders or sorted(wanted)
+    return {candidates[0]: _as_one(list(wanted.values()))}
 
 
 def _as_one(copies: Sequence[Delivery]) -> Delivery:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.submission import TIMESTAMP
+from lsq_grader.core.submission import TIMESTAMP, timestamp_text
 from lsq_grader.core.tables import Table, write_table
 from lsq_grader.gradebook.ledger import LEDGER_FILE, ROSTER_FILE, Ledger, collected_folder, incoming
 from lsq_grader.transfer.collect.deliveries import Files
@@ -32,20 +32,20 @@ class Changes:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
         if timestamp:
-            (folder / TIMESTAMP).write_text(_timestamp_text(timestamp))
+            (folder / TIMESTAMP).write_text(timestamp_text(timestamp))
 
     def copy(self, holder: str, student: str) -> None:
         folder = self._course.submitted(self._lab, holder)
         shutil.copytree(folder, self._partial / NEW_WORK / student, symlinks=True)
 
     def set_time(self, student: str, timestamp: datetime | None) -> None:
-        write_atomically(self._partial / NEW_TIMES / student, _timestamp_text(timestamp))
+        write_atomically(self._partial / NEW_TIMES / student, timestamp_text(timestamp))
 
     def set_aside(self, student: str) -> None:
         write_atomically(self._partial / TO_SET_ASIDE / student, "")
 
     def commit(self, ledger: Ledger, roster: Table | None) -> None:
-        write_atomically(self._partial / LEDGER_FILE, ledger.model_dump_json(indent=1))
+        ledger.save(self._partial)
         if roster:
             rows = [roster.header, *(row.cells for row in roster.rows)]
             text = write_table(rows, roster.separator)
@@ -98,7 +98,3 @@ def _set_aside(course: Course, lab: str, student: str) -> None:
         attempts.mkdir(parents=True, exist_ok=True)
         numbered = (attempts / str(number) for number in count(1))
         shutil.move(folder, next(path for path in numbered if not path.exists()))
-
-
-def _timestamp_text(utc: datetime | None) -> str:
-    return f"{utc:%Y-%m-%d %H:%M:%S.%f} UTC" if utc else ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import Student
-from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
+from lsq_grader.gradebook.deadlines import Deadlines, tie_rows_to_attempts
 from lsq_grader.gradebook.ledger import ClassList, Ledger, Owners, kept_roster
 from lsq_grader.gradebook.recording import add_students
 from lsq_grader.lms.detect import read_roster
@@ -51,8 +51,9 @@ def collect(
         report = start_report(lab, matches, listed, group_list, ids)
         add_students(course, (each.model_copy(update={"id": ids[each.id]}) for each in rows))
 
+        if before.holders:
+            tie_rows_to_attempts(course, lab)
         ledger = Ledger.load(course, lab)
-        ledger.timed = LatePolicy(course, lab).timed if ledger.attempts else {}
         ledger.students = list(ids.values()) if listed else None
         repeating = repeating_students(before, ids.values()) if listed else set()
         if groups:

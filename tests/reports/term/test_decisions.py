@@ -227,3 +227,9 @@ def test_a_student_with_an_extension_leaves_the_roster(tmp_path):
     for _ in range(2):
         course, _ = collect_late_work(tmp_path, without)
         assert list(standings(course, downloads.LAB)) == ["4821", "4822"]
+
+
+def test_a_handed_in_row_does_not_pass_to_a_later_attempt_from_the_exchange(term):
+    write(term.submitted(LAB, "late") / "timestamp.txt", "2020-01-27 09:00:00.000000 UTC")
+    assert grade(term, LAB).standings["late"].score == 4
+    assert "Seen in the LMS" not in feedback(term, "late")
