@@ -235,9 +235,8 @@ class LatePolicy:
         # One from nbgrader's exchange is told by its time.
         stamp = self.class_list.folder(holder) / TIMESTAMP
         time = stamp.read_text(errors="replace").strip() if stamp.is_file() else ""
-        return (
-            attempt.digest if attempt and time in ("", timestamp_text(attempt.timestamp)) else time
-        )
+        is_collected = attempt and time in ("", timestamp_text(attempt.timestamp))
+        return attempt.digest if attempt and is_collected else time
 
     def _timed_by(self, student: str) -> str | None:
         """Whose `handed in` row is about this student's present attempt."""

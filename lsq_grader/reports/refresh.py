@@ -36,6 +36,6 @@ def refresh_from_marks(course: Course, lab: str, checks: str = "") -> Refreshed:
             master = course.source(lab) / graded.name
             if graded.is_file() and master.stat().st_mtime > graded.stat().st_mtime:
                 refresh_model_answers(graded, schemes)
-        refresh_feedback(course, lab, standing)
+    refresh_feedback(course, lab, everyone.values())
     write_report(course, lab, everyone.values())
     return Refreshed(everyone, rubric_changes)

@@ -1,6 +1,8 @@
 """Write a student's feedback: a page for each notebook, or one notebook for Canvas."""
 
+import glob
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -25,14 +27,16 @@ def feedback_paths(course: Course, lab: str, standing: Standing) -> list[Path]:
     return [course.feedback(lab, standing.student) / f"{name}.html" for name in notebooks]
 
 
-def refresh_feedback(course: Course, lab: str, standing: Standing) -> None:
-    folder, pages = course.feedback(lab, standing.student), feedback_paths(course, lab, standing)
-    for outdated in set(folder.glob("*.html")) - set(pages):
+def refresh_feedback(course: Course, lab: str, everyone: Iterable[Standing]) -> None:
+    """No other page stays, not even under an id that the assignment no longer uses."""
+    pages = {page: each for each in everyone for page in feedback_paths(course, lab, each)}
+    anybodys = glob.escape(str(course.feedback(lab, "\0"))).replace("\0", "*")
+    for outdated in set(map(Path, glob.glob(f"{anybodys}/*.html"))) - pages.keys():
         outdated.unlink()
-    for page in pages:
+    for page, standing in pages.items():
         if not _starts_with_stamp(page, _stamp(standing)):
             for name, content in _for_the_exchange(course, lab, standing).items():
-                write_atomically(folder / name, content)
+                write_atomically(page.with_name(name), content)
             write_atomically(page, feedback_page(course, lab, standing, page.stem))
 
 
