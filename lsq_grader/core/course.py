@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
+from glob import glob
+from os.path import isdir
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -130,12 +132,13 @@ class Course:
 
     def submitters(self, lab: str) -> list[str]:
         """The ids of the students who have a folder for this assignment in `submitted/`."""
-        return [name for name in self.student_folders(lab) if self.submitted(lab, name).is_dir()]
+        folder = str(self.submitted(lab, "\0"))
+        return [id_ for id_ in self.student_folders(lab) if isdir(folder.replace("\0", id_))]
 
     def student_folders(self, *labs: str) -> list[str]:
         """The ids in `submitted/` that may have work for one of these assignments."""
         parents = {str(self.submitted(lab, "\0")).partition("\0")[0] for lab in labs}
-        names = {path.name for parent in parents for path in Path(parent).glob("[!.]*")}
+        names = {name for parent in parents for name in glob("*", root_dir=parent)}
         return sorted(names - set(self.directory.student_id_exclude.split(",")))
 
     @contextmanager

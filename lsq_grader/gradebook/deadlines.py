@@ -138,7 +138,7 @@ class LatePolicy:
         self._arrivals = self._times_by_student(DecisionKind.HANDED_IN)
         # A row is about the attempt that was there when a command first met both.
         self.timed: dict[str, dict[str, str]] = {}  # today's value for `Ledger.timed`
-        self._row_for: dict[tuple[str, str], str] = {}  # by student and attempt, whom a row names
+        self._rows: dict[str, dict[str, str]] = {}  # by student and attempt, whom the row names
         for student, row in self.decisions.about[DecisionKind.HANDED_IN].items():
             key = digest_of(words(row.student), read_time(row.value), row.reason)
             today = dict.fromkeys(self.class_list.team_of(student).members, self._attempt(student))
@@ -146,9 +146,9 @@ class LatePolicy:
             if all(about.values()):
                 self.timed[key] = about
             for member, digest in about.items():
-                place = self.class_list.id_of(member), digest
-                if member == student or place not in self._row_for:
-                    self._row_for[place] = student
+                rows = self._rows.setdefault(self.class_list.id_of(member), {})
+                if member == student or digest not in rows:
+                    rows[digest] = student
 
     @property
     def penalises(self) -> bool:
@@ -241,9 +241,8 @@ class LatePolicy:
     def _timed_by(self, student: str) -> str | None:
         """Whose `handed in` row is about this student's present attempt."""
         members = self.class_list.team_of(student).members
-        attempt = self._attempt(student) if self._row_for else ""
-        rows = (self._row_for.get((each, attempt)) for each in (student, *members))
-        return next(filter(None, rows), None)
+        rows = (self._rows[each] for each in (student, *members) if each in self._rows)
+        return next(filter(None, (its.get(self._attempt(student)) for its in rows)), None)
 
     def _arrival(
         self, student: str, timestamp: datetime | None, due: datetime
