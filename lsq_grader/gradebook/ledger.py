@@ -172,7 +172,10 @@ class ClassList:
         for id_ in [*self.holders, *(self.ledger.students or []), *self.ledger.groups]:
             self._ids.setdefault(self.people.of(lab, id_), id_)
         self.listed = dict.fromkeys(map(self.id_of, self.ledger.students or []))
-        self.groups = {self.id_of(id_): group for id_, group in self.ledger.groups.items()}
+        # Somebody who has left the roster may still hold their partners' work.
+        present = {*self.listed, *self.holders}
+        groups = ((self.id_of(id_), group) for id_, group in self.ledger.groups.items())
+        self.groups = {student: group for student, group in groups if student in present}
         members, holders = defaultdict(set), defaultdict(list)
         for student, group in self.groups.items():
             members[group, ""].add(student)

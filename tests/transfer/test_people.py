@@ -218,6 +218,15 @@ def test_a_new_id_within_one_assignment_keeps_the_folder_and_the_group(course):
     assert (report.unchanged, report.shared) == (["00701"], {"00702": "00701"})
 
 
+def test_a_partner_whose_new_id_is_settled_later_is_still_in_the_group(course):
+    roster = "id,name,group\n1,Simulated A,G\n2,Simulated B,G\n"
+    table, files = write(course.root / "r.csv", roster), {"G/a.ipynb": "1"}
+    collect(course, LAB, write(course.root / "d.zip", zipped(files)), table, table)
+    assert hand_in(course, LAB, files, "id,name\n1,Simulated A\n3,Simulated B\n").missing == ["3"]
+    decide(course, ",2,same as,3")
+    assert standings(course, LAB)["3"].holder == "1"
+
+
 def test_work_under_two_ids_of_one_student_waits_for_a_choice(course):
     hand_in(course, LAB, ["4821.ipynb"], CANVAS)
     write(course.submitted(LAB, "sim1") / "a.ipynb", "from the exchange")

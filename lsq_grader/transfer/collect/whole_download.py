@@ -56,10 +56,9 @@ def collect(
         ledger = Ledger.load(course, lab)
         ledger.students = list(ids.values()) if listed else None
         repeating = repeating_students(before, ids.values()) if listed else set()
+        ledger.groups = {id_: its for id_, its in ledger.groups.items() if id_ not in repeating}
         if groups:
             ledger.groups = {ids[student]: group for student, group in group_list.groups.items()}
-        else:
-            ledger.groups = {id_: its for id_, its in before.groups.items() if id_ not in repeating}
         ledger.groups = _current_groups(ledger.groups, listed, matches, ids)
         if listed and (extensions := listed.extensions()) is not None:
             ledger.extensions = {} if roster else ledger.extensions
@@ -131,8 +130,7 @@ def _current_groups(
     told = {ids[student]: group for student, group in roster.groups().items()} if roster else {}
     # Not Moodle's default group, which is where it puts those who are in none.
     real, known = {*groups.values(), *(each.group for each in matches.claims)}, set(told.values())
-    staying = set(ids.values())
-    kept = {id_: group for id_, group in groups.items() if id_ in staying and group not in known}
+    kept = {id_: group for id_, group in groups.items() if group not in known}
     return kept | {id_: group for id_, group in told.items() if group in real}
 
 

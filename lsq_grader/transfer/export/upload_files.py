@@ -12,7 +12,7 @@ from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.tables import SAVE_AS_CSV
 from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
 from lsq_grader.gradebook.decisions import read_decisions
-from lsq_grader.gradebook.ledger import LEDGER_FILE, ClassList, collected_folder, kept_roster
+from lsq_grader.gradebook.ledger import ClassList, collected_folder, kept_roster
 from lsq_grader.lms.detect import read_roster, system_called
 from lsq_grader.lms.plain import results_table
 from lsq_grader.lms.roster import GradeColumn
@@ -104,9 +104,7 @@ def _destination(class_list: ClassList, given: Path | None, title: str | None) -
     if extensions := roster.extensions():
         known = ClassList(course, lab)
         known.ledger.extend({known.id_of(student): time for student, time in extensions.items()})
-        write_atomically(
-            collected_folder(course, lab) / LEDGER_FILE, known.ledger.model_dump_json(indent=1)
-        )
+        known.ledger.save(collected_folder(course, lab))
     if given or column.title != LastExport.load(course, lab).column:
         note_excused(course, lab, people, roster, column)
     excused = {people.of(lab, id_) for id_ in LastExport.load(course, lab).excused_in_lms}
