@@ -19,12 +19,12 @@ from traitlets import Bool, default
 from traitlets.config import Configurable
 
 from lsq_grader.authoring.assignment import Assignment
-from lsq_grader.authoring.digest import checks_digest
 from lsq_grader.authoring.notebooks import choose_notebooks
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.machine import usable_cores
 from lsq_grader.core.nbgrader_settings import NbgraderSettings
+from lsq_grader.core.standing import Standing
 from lsq_grader.core.tables import as_text
 from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.database import open_gradebook
@@ -195,7 +195,7 @@ class Feedback(_Step):
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._checks: dict[str, str] = {}
+        self._standings: dict[str, dict[str, Standing]] = {}
 
     @default("file_extension")
     def _extension(self) -> str:
@@ -203,11 +203,11 @@ class Feedback(_Step):
 
     def convert(self, lab: str, student: str, notebook: str, resources: dict[str, Any]) -> str:
         course = self.course
-        if lab not in self._checks:
-            self._checks[lab] = checks_digest(Assignment(course, lab))
-        standing = standings(course, lab, student, checks=self._checks[lab])[student]
-        if standing.result is None:
-            raise CourseError(f"{student} has no feedback. {standing.cause}")
+        if lab not in self._standings:
+            self._standings[lab] = standings(course, lab)
+        standing = self._standings[lab].get(student)
+        if standing is None or standing.result is None:
+            raise CourseError(f"{student} has no feedback. {standing.cause if standing else ''}")
         return feedback_page(course, lab, standing, notebook)
 
 

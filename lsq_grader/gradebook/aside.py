@@ -7,7 +7,7 @@ when that answer returns to the folder, or when those very files move to another
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum, auto
 
 import sqlalchemy as sql
@@ -17,7 +17,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.results import Result
 from lsq_grader.core.standing import GivenMark
 from lsq_grader.core.submission import read_submission
-from lsq_grader.gradebook.database import RESULTS, read_results, rows_of
+from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, rows_of
 from lsq_grader.gradebook.marks import Place, is_marked, read_comments, read_marks, write_mark
 
 ASIDE = sql.Table(
@@ -80,6 +80,29 @@ def follow_answers(
     return changes
 
 
+def pass_on(course: Course, lab: str, successors: Mapping[str, str]) -> None:
+    """These folders move to other ids. So do their marks, and those of their earlier attempts."""
+    with open_gradebook(course) as database:
+        for student in [*successors.values(), *successors]:
+            _vacate(database, lab, student)
+        rows = [
+            row
+            for each in successors
+            for row in rows_of(database, ASIDE, assignment=lab, student=each)
+        ]
+        for row in rows:
+            moved = ASIDE.update().filter_by(number=row.number)
+            database.execute(moved.values(student=successors[row.student]))
+        database.commit()
+
+
+def _vacate(database: Session, lab: str, student: str) -> None:
+    for _, result in list(read_results(database, lab, student)):
+        for cell in _set_aside(database, lab, student, result):
+            _clear(database, lab, (student, *cell))
+        database.execute(RESULTS.delete().filter_by(assignment=lab, student=student))
+
+
 def _answers(result: Result) -> dict[tuple[str, str], str]:
     """What each mark is for. One that overrides an automatic score is for that score too."""
     answers: dict[tuple[str, str], str] = {}
@@ -124,10 +147,7 @@ def _take_over(course: Course, database: Session, lab: str, student: str, new: R
     query = sql.select(RESULTS.c.student).filter_by(assignment=lab).where(mentions)
     graded = set(database.scalars(query))
     for other in filter(has_left, graded if graded and is_marked(database, lab) else []):
-        theirs = dict(read_results(database, lab, other))[other]
-        for cell in _set_aside(database, lab, other, theirs):
-            _clear(database, lab, (other, *cell))
-        database.execute(RESULTS.delete().filter_by(assignment=lab, student=other))
+        _vacate(database, lab, other)
 
     left: dict[str, dict[tuple[str, str], sql.Row]] = defaultdict(dict)
     for name in names:

@@ -30,10 +30,8 @@ from lsq_grader.gradebook.people import is_lasting
 from lsq_grader.gradebook.set_points import SetPoints
 
 
-def standings(
-    course: Course, lab: str, student: str | None = None, *, checks: str = ""
-) -> dict[str, Standing]:
-    """The whole class, or one student. Each member of a group has a standing of their own.
+def standings(course: Course, lab: str, *, checks: str = "") -> dict[str, Standing]:
+    """The whole class. Each member of a group has a standing of their own.
 
     `checks` is the assignment's digest. A caller that has it saves loading the assignment.
     """
@@ -50,14 +48,13 @@ def standings(
         waived = waived_exercises(policy.decisions, assignment) if assignment else {}
         set_points = SetPoints(policy, assignment)
         given_a_grade = policy.decisions.about[DecisionKind.GRADE]
-        wanted = sorted({*expected, *owners, *given_a_grade}) if student is None else [student]
+        wanted = sorted({*expected, *owners, *given_a_grade})
         due = policy.due or (assignment.duedate if assignment else None)
         found = {id_: Standing(id_, names.get(id_) or id_, max_score, due=due) for id_ in wanted}
         for each in found.keys() & owners.keys():
             found[each].holder = owners[each].holder_for(each)
             found[each].partners = owners[each].partners_of(each)
-        only = None if student is None else found[student].holder
-        results = dict(read_results(database, lab, only))
+        results = dict(read_results(database, lab))
         if assignment:
             _read_marks(database, assignment, found.values(), read_schemes(course, lab))
 
@@ -139,11 +136,10 @@ def _read_marks(
     lab, by_holder = assignment.name, defaultdict(list)
     for standing in found:
         by_holder[standing.holder].append(standing)
-    only = {"student": next(iter(by_holder))} if len(by_holder) == 1 else {}
-    for (holder, notebook, name), comment in read_comments(database, lab, **only).items():
+    for (holder, notebook, name), comment in read_comments(database, lab).items():
         for standing in by_holder[holder]:
             standing.comments.setdefault(notebook, {})[name] = comment
-    for (holder, notebook, name), mark in read_marks(database, lab, schemes, **only).items():
+    for (holder, notebook, name), mark in read_marks(database, lab, schemes).items():
         for standing in by_holder[holder]:
             standing.marks.setdefault(notebook, {})[name] = mark
     Submission = api.SubmittedAssignment

@@ -54,7 +54,7 @@ def sent(desk, student, points, ticks=(), comment="", minutes=0):
 
 
 def why(course, student="first"):
-    return standings(course, LAB, student)[student].marks[LAB]["why"]
+    return standings(course, LAB)[student].marks[LAB]["why"]
 
 
 def edit_rubric(desk, *rows):

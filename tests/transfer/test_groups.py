@@ -192,7 +192,6 @@ def test_each_member_has_the_marks_and_their_own_penalty(pair):
     assert (first.score, second.score, third.status) == (8, 6, "missing")
     assert (second.holder, second.partners, second.is_holder) == ("4821", ("4821",), False)
     assert second.comments == {TINY: {"why": "A simulated comment."}}
-    assert standings(course, TINY, "4822") == {"4822": second}
 
 
 def test_an_extension_in_formgrader_is_only_the_holders(pair):
@@ -325,6 +324,15 @@ def test_work_under_a_students_own_name_stays_theirs_and_is_asked_about(hand_in)
     report = hand_in({"00701.ipynb": "1"}, None, "id,group\n00702,Team 7\n00703,Team 7\n")
     assert report.missing == ["00702", "00703"] and "own name" in report.questions[0][1]
     assert hand_in({"Team 7/00701.ipynb": "1"}, None).collected == ["00702"]
+
+
+def test_the_marks_follow_the_group_and_the_leaver_has_no_page(pair, marked_pair):
+    groups = THREE.format(4822, 4823, 4821, "")
+    collect_files(pair, TINY, {"team7_LATE_4821_9001_a.ipynb": marked_pair[1]}, None, groups)
+    scores = {id_: each.score for id_, each in classroom.grade(pair, jobs=1).standings.items()}
+    assert scores == {"4821": None, "4822": 8, "4823": 8}
+    assert "A simulated comment." in classroom.feedback(pair, "4823")
+    assert not list(pair.feedback(TINY, "4821").glob("*.html")) and upload(pair)[2] == {}
 
 
 def test_a_worksheet_with_other_groups_than_the_download_holds_back_who_moved(tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lsq_grader.gradebook.aside import pass_on
 from lsq_grader.gradebook.ledger import Attempt, ClassList, Owners
 from lsq_grader.gradebook.people import is_lasting
 from lsq_grader.transfer.collect.filing import Filing
@@ -26,17 +27,18 @@ def move_work(before: ClassList, now: ClassList) -> list[tuple[str, str]]:
         if holder in attempts
     }
     leaving = {each: attempts.pop(each) for each in teams if now.team_of(each) not in teams[each]}
-    taken = set(now.holders) - leaving.keys()
+    taken, successors = set(now.holders) - leaving.keys(), {}
     for holder, attempt in leaving.items():
         changes.set_aside(holder)
         members = (member for team in teams[holder] for member in team.members)
         if successor := next((each for each in members if each not in taken), None):
             changes.copy(holder, successor)
-            attempts[successor] = attempt
+            attempts[successor], successors[holder] = attempt, successor
             taken.add(successor)
         else:
             questions.append((holder, NO_OWNER.format(lab=now.lab)))
     if leaving:
+        pass_on(now.course, now.lab, successors)
         changes.commit(now.ledger, None)
     return questions
 
