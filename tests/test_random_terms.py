@@ -92,12 +92,10 @@ class Walk:
     # Work
 
     def begin(self, lab):
+        is_first = not any(each.collected for each in self.term.labs)
         for team in self.random.sample(self.teams(lab), 2):
             self.hand_in(lab, team)
-        if self.random.random() < 0.5 and any(each.collected for each in self.term.labs):
-            print("  with an id that is new")
-            self.change_id(lab)
-        self.collect(lab)
+        (self.collect if is_first or self.random.random() < 0.5 else self.change_id)(lab)
 
     def hand_in(self, lab, team):
         earlier = lab.handed_in.setdefault(team, [])
@@ -313,7 +311,8 @@ class Walk:
             expected["points"] = sum(counted) if counted else ""
             expected["out_of"] = OUT_OF * len(counted) or ""
             got = {key: float(row[key]) if row[key][:1].isdigit() else row[key] for key in expected}
-            assert got == pytest.approx(expected, abs=0.021), row
+            for key, value in expected.items():
+                assert got[key] == pytest.approx(value, abs=0.021), row
 
 
 @pytest.mark.parametrize("seed", range(TERMS))

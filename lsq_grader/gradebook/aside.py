@@ -85,14 +85,11 @@ def pass_on(course: Course, lab: str, successors: Mapping[str, str]) -> None:
     with open_gradebook(course) as database:
         for student in [*successors.values(), *successors]:
             _vacate(database, lab, student)
-        rows = [
-            row
-            for each in successors
-            for row in rows_of(database, ASIDE, assignment=lab, student=each)
-        ]
-        for row in rows:
-            moved = ASIDE.update().filter_by(number=row.number)
-            database.execute(moved.values(student=successors[row.student]))
+        theirs = [rows_of(database, ASIDE, assignment=lab, student=each) for each in successors]
+        for rows, successor in zip(theirs, successors.values(), strict=True):
+            moved = ASIDE.c.number.in_([row.number for row in rows])
+            if rows:
+                database.execute(ASIDE.update().where(moved).values(student=successor))
         database.commit()
 
 

@@ -79,7 +79,7 @@ def collect(
         set_aside_earlier_work(filing, repeating)
         if listed and not groups and not ledger.groups:
             matches.may_own |= likely_partners(listed, matches.files)
-        ledger.unplaced |= _unplaced(matches, ids, times or {})
+        ledger.unplaced = _unplaced(filing, matches, ids, times or {})
         filing.changes.commit(ledger, listed.table if listed else None)
         if roster and listed:
             note_excused(course, lab, people, listed)
@@ -162,11 +162,16 @@ def _file_all(
         filing.file_group(team, deliveries)
 
 
-def _unplaced(matches: Matches, ids: Mapping[str, str], times: Collection[str]) -> dict[str, str]:
+def _unplaced(
+    filing: Filing, matches: Matches, ids: Mapping[str, str], times: Collection[str]
+) -> dict[str, str]:
+    """Work that a student shares explains the evidence, even if they leave the group later."""
     evidence = dict.fromkeys(times, "the roster says that they handed in") | matches.may_own
-    return {
-        ids[id_]: why for id_, why in evidence.items() if id_ in ids and id_ not in matches.files
-    }
+    class_list = filing.class_list
+    found = class_list.ledger.unplaced | {ids[id_]: evidence[id_] for id_ in evidence if id_ in ids}
+    teams = set(map(class_list.team_of, [*class_list.holders, *filing.report.filed]))
+    with_work = {member for team in teams for member in team.members}
+    return {id_: why for id_, why in found.items() if class_list.id_of(id_) not in with_work}
 
 
 def check_outside_submitted(course: Course, lab: str, download: Path) -> None:
