@@ -26,7 +26,7 @@ from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
 
-TERMS = int(os.environ.get("LSQ_TERMS", 3))
+TERMS = int(os.environ.get("LSQ_TERMS", 5))
 STEPS = 30
 SETTINGS = """
 c.Deadlines.timezone = "UTC"

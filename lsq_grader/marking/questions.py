@@ -141,7 +141,7 @@ def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark],
     needing_marks = {each.holder: each for each in everyone.values() if not each.is_decided}
     held_back = [each for each in needing_marks.values() if each.attention and not each.result]
     graded = [each for each in needing_marks.values() if each.result]
-    if not graded:
+    if not graded and (held_back or not any(each.result for each in everyone.values())):
         cause = held_back[0].cause if held_back else f"Run `lsq grade {lab}` first."
         raise CourseError(f"There is no graded work to mark in {lab}. {cause}")
     questions: dict[tuple[str, str], QuestionToMark] = {}
