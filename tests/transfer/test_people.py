@@ -219,10 +219,10 @@ def test_a_new_id_within_one_assignment_keeps_the_folder_and_the_group(course):
 
 
 def test_a_partner_whose_new_id_is_settled_later_is_still_in_the_group(course):
-    roster = "id,name,group\n1,Simulated A,G\n2,Simulated B,G\n"
+    roster = "id,name,group\n1,Simulated A,G\n2,Simulated B,G\n4,Simulated C,\n"
     table, files = write(course.root / "r.csv", roster), {"G/a.ipynb": "1"}
     collect(course, LAB, write(course.root / "d.zip", zipped(files)), table, table)
-    assert hand_in(course, LAB, files, "id,name\n1,Simulated A\n3,Simulated B\n").missing == ["3"]
+    assert hand_in(course, LAB, files, roster.replace("2,", "3,")).missing == ["3", "4"]
     decide(course, ",2,same as,3")
     assert standings(course, LAB)["3"].holder == "1"
 
