@@ -129,7 +129,10 @@ def edits_of(function: ast.FunctionDef, words: Vocabulary) -> Iterator[Edit]:
     factors = words.numbers + words.sizes[:1] + [name for name in names if name not in read]
     parts = [_text(n) for n in nodes if isinstance(n, ast.Subscript) and "shape" not in _text(n)]
     values = names + list(dict.fromkeys(parts))[:4]
-    not_values = {*stored, *called, *filled}
+    # An inner function's own arguments are no variables of the notebook, and no slip either.
+    inner = {node.arg for node in nodes if isinstance(node, ast.arg)}.difference(own)
+    arguments = {node for node in nodes if isinstance(node, ast.Name) and node.id in inner}
+    not_values = {*stored, *called, *filled, *arguments}
     repeated = defaultdict(list)
     for node in nodes:
         if not hasattr(node, "lineno") or _text(node) in ("np", "np.linalg") or _is_builder(node):
@@ -240,7 +243,8 @@ def _of_operators(node: Any) -> Iterator[Change]:
             yield Slip.SHARED_ARRAY, f"{_text(target)} = {_held(value)}.copy()"
             if isinstance(value, ast.Call | ast.BinOp):
                 yield Slip.INTEGER_ARRAY, f"{_text(target)} = {_held(value)}.astype(float)"
-                yield Slip.MASK, f"{_text(target)} = {_held(value)}.astype(bool)"
+                # The slice fails on a single number, which selects no rows.
+                yield Slip.MASK, f"{_text(target)} = {_held(value)}.astype(bool)[:]"
             if not isinstance(value, ast.BinOp) and isinstance(target, ast.Name):
                 yield Slip.INITIAL, f"{_text(target)} = 0.0 * {_held(value)}"
 
@@ -423,9 +427,9 @@ def _moves(statements: list[Any]) -> Iterator[Edit]:
             orders.append((first, [*between, _with(second, body=[first, *second.body])]))
         if not between and isinstance(first, ast.For | ast.While | ast.If):
             orders.append((second, [_with(first, body=[*first.body, second])]))
-        for moved, order in orders:
-            if not isinstance(moved, ast.Return) or len(order) > 1:
-                yield Edit(Slip.PLACEMENT, [span], "\n".join(order), moved=moved)
+        # Below a `return`, a statement would only be cut out.
+        for moved, order in [] if isinstance(second, ast.Return) else orders:
+            yield Edit(Slip.PLACEMENT, [span], "\n".join(order), moved=moved)
         if not between and isinstance(first, ast.If) and isinstance(second, ast.If):
             yield Edit(Slip.CONDITION, [span], f"{a}\nel{b}", moved=second)
     for block in statements:

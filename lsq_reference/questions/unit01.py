@@ -303,7 +303,7 @@ def facts_about_the_line(rng: Random) -> Variant:
             "Fitting $x$ from $y$ instead gives the same line.": (
                 "That fit minimises horizontal misses, and this one minimises vertical ones."
             ),
-            "Doubling every $y$ doubles the loss of the best line.": (
+            "Doubling every $y$ doubles the best line's sum of squared residuals.": (
                 "Every residual doubles, so the sum of their squares is four times as large."
             ),
             "No other line has a smaller sum of absolute residuals.": (

@@ -105,7 +105,7 @@ def effective_number_of_parameters(rng: Random) -> Variant:
     return Variant(
         rf"Ridge minimises {RIDGE}, with $\alpha = {alpha}$ and an intercept that is left out of "
         rf"the penalty. The centred feature columns have the singular values $s = {vec(s)}$. What "
-        "is the effective number of parameters, including the intercept?",
+        "is the effective number of parameters (the hat matrix's trace), including the intercept?",
         answer=1 + sum(factors),
         mistakes=[
             (sum(factors), "The intercept is not shrunk, and counts as one whole parameter."),

@@ -115,7 +115,8 @@ def blend_of_local_lines(rng: Random) -> Variant:
     return Variant(
         r"Locally weighted regression has fitted two lines $a_e x + b_e$, with the slopes "
         rf"$a = {vec(slopes)}$ and the offsets $b = {vec(offsets)}$. At $x = {x}$ their Gaussian "
-        rf"bumps have the raw activations $g = {vec(g)}$. What does it predict there?",
+        rf"bumps have the raw activations $g = {vec(g)}$. It blends the lines by the "
+        "normalised ones. What does it predict there?",
         answer=blend,
         mistakes=[
             (dot(g, local), "Normalise the activations first, so that they add up to 1."),
@@ -158,14 +159,14 @@ def height_of_a_bump(rng: Random) -> Variant:
 
 @in_bank("Lecture 08: Nearest neighbours")
 def neighbours_in_a_picture(rng: Random) -> Variant:
-    x, y, query = increasing(rng, 7, 0, 12), integers(rng, 7, 1, 8), rng.randint(1, 11)
+    x, y, query = increasing(rng, 7, 0, 12), integers(rng, 7, 1, 10), rng.randint(1, 11)
     ranked = sorted(zip(x, y, strict=True), key=lambda point: abs(point[0] - query))
     require(query not in x and abs(ranked[2][0] - query) < abs(ranked[3][0] - query))
     targets = [target for _, target in ranked]
     tidy(mean(targets[:3]), places=0)
     return Variant(
         "The figure shows seven training samples, all at whole numbers. What does nearest "
-        f"neighbours predict at $x = {query}$, with $k = 3$?",
+        f"neighbours predict at $x = {query}$, with $k = 3$ and equal weights?",
         answer=mean(targets[:3]),
         mistakes=[
             (
@@ -182,7 +183,7 @@ def neighbours_in_a_picture(rng: Random) -> Variant:
         figure=Graph(
             f"Seven points (x, y): {pairs(zip(x, y, strict=True))}.",
             ("x", range(13)),
-            ("y", range(10)),
+            ("y", range(12)),
             points=list(zip(x, y, strict=True)),
         ),
     )

@@ -120,7 +120,8 @@ def damped_step(rng: Random) -> Variant:
     tidy(move)
     return Variant(
         rf"A nonlinear model has one coefficient. At $\theta = {theta}$, its residuals $y - f$ are "
-        rf"$r = {vec(r)}$, and its Jacobian is the column $J = {vec(J)}$. Levenberg–Marquardt "
+        rf"$r = {vec(r)}$, and the Jacobian $\partial f / \partial \theta$ is the column "
+        rf"$J = {vec(J)}$. Levenberg–Marquardt "
         rf"damps with $\alpha I$, and now has $\alpha = {alpha}$. Which $\theta$ does it try next?",
         answer=theta + move,
         mistakes=[
@@ -179,7 +180,8 @@ def recursive_update(rng: Random) -> Variant:
         rf"Recursive least squares fits $\hat y = \theta x$, with the forgetting factor "
         rf"$\gamma = {gamma}$. So far $\theta = {theta}$ and $C = {num(C)}$, where $C$ is "
         r"$1/\sum_n w_n x_n^2$. A new sample arrives, with "
-        rf"$x = {x}$ and $y = {y}$, and gets the weight 1. What is the new $\theta$?",
+        rf"$x = {x}$ and $y = {y}$, and gets the weight 1, while every earlier weight is "
+        r"multiplied by $\gamma$. What is the new $\theta$?",
         answer=new,
         mistakes=[
             (theta + x / (known + x * x) * surprise, "The old samples' weights fade by γ first."),
@@ -202,8 +204,8 @@ def weights_from_a_residual_plot(rng: Random) -> Variant:
     return Variant(
         rf"{HUBER} The figure shows the residuals of the current fit, which are whole numbers. "
         "The next round of iteratively reweighted least squares gives each sample a weight, which "
-        rf"is 1 for the smallest residuals. With $\delta = {delta}$, what is the sum of the six "
-        "weights?",
+        rf"is 1 for the residuals nearest to zero. With $\delta = {delta}$, what is the sum of "
+        "the six weights?",
         answer=sum(w),
         mistakes=[
             (4, "The samples beyond the threshold count for less, but they are not dropped."),

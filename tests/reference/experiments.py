@@ -50,7 +50,7 @@ def facts_about_the_line(rng):
         "at least one": same(abs(r).min(), 0),
         "leaves the intercept": same(shifted[0], theta[0]),
         "instead": same(1 / backwards[1], theta[1]),
-        "doubles the loss": same(loss(X, 2 * y, fit(X, 2 * y)), 2 * r @ r),
+        "doubles the best line's sum": same(loss(X, 2 * y, fit(X, 2 * y)), 2 * r @ r),
         "absolute residuals": abs(r).sum() <= min(others),
         "Raising any": fit(X, y + np.eye(6)[0])[1] >= theta[1],
     }
