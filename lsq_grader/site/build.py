@@ -35,6 +35,8 @@ def build_site(course: Course, output: Path) -> Path:
         raise CourseError(
             'The site needs more packages. Run `pip install ".[site]"` in a clone of the course.'
         )
+    from lsq_grader.site.practice import with_practice  # needs those packages
+
     check_output(output)
     folder = course.root / "course"
     contents = read_contents(folder)
@@ -47,7 +49,9 @@ def build_site(course: Course, output: Path) -> Path:
         site = Path(scratch, "site")
         most_frames = course.read_settings(Site).frames
         sliders = draw_sliders(contents.lectures, folder, most_frames, site, last_site=output)
-        build_pages(contents, notebooks, assignments, sliders, site)
+        pages, practice = with_practice(course, contents)
+        files |= practice
+        build_pages(pages, notebooks, assignments, sliders, site)
         files[SEARCH_INDEX] = search_index(site)
         for lecture in contents.lectures:
             files[lecture.deck_address] = deck_html(lecture, sliders[lecture.name]).encode()

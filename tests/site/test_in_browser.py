@@ -57,7 +57,7 @@ def descriptions(cells):
 
 
 def alt_texts(page):
-    figures = "img:not(.slider img)"
+    figures = "img:not(.slider img, .practice img)"
     images = page.eval_on_selector_all(figures, "all => all.map(i => [i.alt, i.naturalWidth])")
     assert all(alt and width for alt, width in images)
     return [alt for alt, _ in images]

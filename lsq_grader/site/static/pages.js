@@ -1,5 +1,5 @@
 // A phone draws no scroll bar, so whatever is too wide is marked for the style sheet.
-function markWhatScrolls() {
+function markWhatScrolls(within = document) {
   const observer = new ResizeObserver(entries => {
     for (const { target } of entries) {
       const isCut = target.scrollWidth > target.clientWidth + 1;
@@ -8,7 +8,7 @@ function markWhatScrolls() {
     }
   });
   const boxes = "article :is(.math-wrapper, .table-wrapper, p:has(.math), pre)";
-  document.querySelectorAll(boxes).forEach(box => observer.observe(box));
+  within.querySelectorAll(boxes).forEach(box => observer.observe(box));
 }
 
 function enlargeFiguresOnTap() {
