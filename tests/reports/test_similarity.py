@@ -1,11 +1,17 @@
 import random
+import re
+from dataclasses import replace
 
 import pytest
-from classroom import ROOT
+from bs4 import BeautifulSoup
+from classroom import LAB, ROOT, cell, make_course, run, solved, submit, tiny_lab, write_source
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.core.course import Course
+from lsq_grader.release.handout import write_release
 from lsq_grader.reports.similarity.evidence import suspicious_pairs
+from lsq_grader.reports.similarity.ours import copies_of_ours, our_answers
 from lsq_grader.reports.similarity.phrases import code_phrases
 from lsq_grader.reports.similarity.work import AnswerText, given_texts
 from tools.similarity.classes import FIVE_COPIES, Simulation
@@ -78,3 +84,52 @@ def test_one_shared_habit_is_not_copying():
 def test_any_text_can_be_compared(text):
     works = {name: {"f": AnswerText(True, text), "why": AnswerText(False, text)} for name in "ab"}
     assert not listed(works)
+    assert not copies_of_ours(works, {"why": AnswerText(False, ESSAY)}, [])
+
+
+@pytest.mark.parametrize("lab", ["lab01_simple_regression", "lab04_ridge", "derivations"])
+def test_our_answers_are_listed_but_other_methods_and_single_lines_are_not(lab):
+    course = Course.open(ROOT)
+    ours, given = our_answers(course, lab), list(given_texts(course, lab))
+    master = Assignment(course, lab).masters[0]
+    names = {each.name for each in master.exercises}
+
+    def as_typed(function, name):
+        return AnswerText(True, cell_source(function, name=name, available=names - {name}))
+
+    solutions = {each.name: as_typed(each.solution, each.name) for each in master.exercises}
+    copiers = {"everything": solutions}
+    for title, answer in ours.items():
+        if answer.text and (not answer.is_code or re.search(r"\n *# \w+( \w+){5}", answer.text)):
+            copiers[title] = {"other text": replace(answer, text=f"Mine:\n{answer.text}")}
+    honest = {
+        "other methods": {
+            f"{each.name} {number}": as_typed(other, each.name)
+            for each in master.exercises
+            for number, other in enumerate(each.alternatives)
+        },
+        "last lines": {
+            name: AnswerText(True, each.text.rstrip().splitlines()[-1])
+            for name, each in solutions.items()
+        },
+        "quotes the course": dict(enumerate(given)),
+        "own words": {"why": AnswerText(False, ESSAY)},
+    }
+    assert copies_of_ours(copiers | honest, ours, given).keys() == copiers.keys()
+
+
+def test_the_class_report_shows_a_pasted_scheme_beside_ours(tmp_path):
+    course, cells = make_course(tmp_path), tiny_lab()
+    scheme = "- 2 points: Says that squares stop misses above and below the line from cancelling."
+    cells[-1].source = f"{ESSAY}\n\n**Marking scheme**\n\n{scheme}"
+    write_source(tmp_path, LAB, cells)
+    write_release(Assignment(course, LAB))
+    for student, answer in {"paster": f"{scheme} <b>", "honest": "Big misses count more."}.items():
+        notebook = solved(course)
+        cell(notebook, "why").source = answer
+        submit(course, student, notebook)
+    run(tmp_path, "lsq", "grade", LAB)
+    report = BeautifulSoup(course.report(LAB).read_text("utf-8"), "html.parser")
+    listing = report.find("h2", string="Work that matches ours").find_next("details")
+    assert [each.text for each in listing.select(".box summary")] == ["paster: why"]
+    assert [each.text for each in listing("pre")] == [f"{scheme} <b>", scheme]

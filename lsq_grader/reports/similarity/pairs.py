@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.text import printable
+from lsq_grader.reports.similarity.ours import Copy, copies_of_ours, our_answers
 from lsq_grader.reports.similarity.phrases import COMMENTS, LONGEST_TEXT, comments_in
-from lsq_grader.reports.similarity.work import Work, given_texts, read_work
+from lsq_grader.reports.similarity.work import AnswerText, Work, given_texts, read_work
 
 MOST_PAIRS = 20
 MOST_SUBMISSIONS = 3000  # time and memory grow with the square
@@ -29,6 +30,7 @@ class Pair(BaseModel):
 
 class SimilarityList(BaseModel):
     pairs: list[Pair] = []
+    copies: dict[str, list[Copy]] = {}  # of our own answers, by student
     has_more: bool = False
     class_too_large: bool = False
 
@@ -39,16 +41,17 @@ def similarity_list(course: Course, lab: str, standings: Collection[Standing]) -
     if len(results) > MOST_SUBMISSIONS:
         return SimilarityList(class_too_large=True)
     works = {each: read_work(course, lab, each, result) for each, result in results.items()}
-    pairs = _pairs(course, lab, works)
-    return SimilarityList(pairs=pairs[:MOST_PAIRS], has_more=len(pairs) > MOST_PAIRS)
+    given = list(given_texts(course, lab))
+    pairs, copies = _pairs(works, given), copies_of_ours(works, our_answers(course, lab), given)
+    return SimilarityList(pairs=pairs[:MOST_PAIRS], copies=copies, has_more=len(pairs) > MOST_PAIRS)
 
 
-def _pairs(course: Course, lab: str, works: dict[str, Work]) -> list[Pair]:
+def _pairs(works: dict[str, Work], given: list[AnswerText]) -> list[Pair]:
     # Imported only now, because SciPy is slow to import.
     from lsq_grader.reports.similarity.evidence import suspicious_pairs
 
     pairs = []
-    for suspicion in islice(suspicious_pairs(works, given_texts(course, lab)), MOST_PAIRS + 1):
+    for suspicion in islice(suspicious_pairs(works, given), MOST_PAIRS + 1):
         first, second = (works[student] for student in suspicion.students)
         answers = [
             SideBySide(

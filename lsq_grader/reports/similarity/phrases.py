@@ -23,6 +23,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WORD = re.compile(r"\w+")
+_PLAIN_WORDS = re.compile(r"\b[^\W\d_]++(?:(?:['’-]|[,.;:]?\s++)[^\W\d_]++){3,}")
 
 
 def own_phrases(works: Sequence[Work], given: Iterable[AnswerText]) -> tuple[ByTitle, ByTitle]:
@@ -85,6 +86,16 @@ def code_phrases(source: str) -> tuple[Phrases, Phrases]:
             statement.append(token)
             open_brackets = max(0, open_brackets + (token[-1] in "([{") - (token in ")]}"))
     return frozenset(code), frozenset(comments)
+
+
+def exact_phrases(text: str, is_code: bool) -> tuple[Phrases, Phrases]:
+    """Lines of code with their names, and runs of plain words, which no formula has."""
+    text, lines = text[:LONGEST_TEXT], []
+    if is_code:
+        lines = re.sub(r"#.*|[^\S\n]", "", text).split("\n")
+        text = "#".join(filter(_is_prose, _TOKEN.findall(text)))
+    runs = [_WORD.findall(run) for run in _PLAIN_WORDS.findall(text.casefold())]
+    return frozenset(filter(None, lines)), frozenset(each for run in runs for each in _runs(run, 4))
 
 
 def comments_in(source: str) -> list[str]:
