@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from lsq_grader.cli.exam import exam
 from lsq_grader.cli.materials import demo, init, refresh, site
 from lsq_grader.cli.release import release
 from lsq_grader.cli.weekly import collect, export, grade, mark, status
@@ -26,6 +27,7 @@ COMMANDS: list[Callable[..., None]] = [
     mark,
     export,
     status,
+    exam,
     site,
     refresh,
 ]

@@ -92,6 +92,9 @@ class Course:
     def handout(self, lab: str) -> Path:
         return self.root / "handouts" / f"{lab}.zip"
 
+    def exam(self, name: str) -> Path:
+        return self.root / "exams" / name
+
     def labs(self) -> list[str]:
         """The names of all assignments: the folders of `source/` that hold a notebook."""
         before, _, _ = str(self.source("\0")).partition("\0")

@@ -79,7 +79,7 @@ def one_step_of_descent(rng: Random) -> Variant:
 
 @in_bank("Lecture 06: The largest stable step", exam_only=True)
 def limit_of_the_step(rng: Random) -> Variant:
-    largest = rng.choice([8, 10, 20, 25, 40, 50, 100, 125, 200, 250, 500])
+    largest = rng.choice([8, 10, 20, 25, 40, 50, 100])  # Canvas keeps four decimals of the key
     smallest, middle = increasing(rng, 2, 1, min(largest - 1, 60))
     eigenvalues = rng.sample([smallest, middle, largest], 3)
     return Variant(

@@ -76,6 +76,11 @@ def with_drawings(page: str, definitions: tuple[str, ...] = ()) -> tuple[str, di
     return _SPAN.sub(replace, page), glyphs
 
 
+def with_tex(safe: str, write: Callable[[str], str]) -> str:
+    """The HTML with each formula as `write` gives its TeX, for an LMS to draw."""
+    return _SPAN.sub(lambda span: write(" ".join(html.unescape(span[2]).split())), str(safe))
+
+
 def finished_page(page: str) -> str:
     drawn, glyphs = with_drawings(page)
     before, end, after = drawn.rpartition("</body>")

@@ -1,0 +1,1 @@
+"""`lsq exam`: questions from the bank, written for Moodle, for Canvas and for paper."""
