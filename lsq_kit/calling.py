@@ -1,6 +1,7 @@
 """Call a student's function once, and note everything that happened."""
 
 import dis
+import inspect
 import json
 import sys
 import traceback
@@ -51,12 +52,45 @@ class Outcome:
         )
 
 
+def as_function(answer: Callable[..., Any]) -> Callable[..., Any]:
+    """A class is tried as `Model(*settings)`, then `fit(X, y)`, then `predict(X_new)`."""
+    if not isinstance(answer, type):
+        return answer
+
+    def fit_and_predict(*inputs: Any) -> Any:
+        *settings, X, y, X_new = inputs
+        model = answer(*settings)
+        model.fit(X, y)
+        return model.predict(X_new)
+
+    vars(fit_and_predict)["model_class"] = answer
+    fit_and_predict.__module__ = answer.__module__
+    return fit_and_predict
+
+
+def input_names(answer: Callable[..., Any], count: int) -> list[str]:
+    """What to call the inputs of a case that has so many."""
+    names = list(inspect.signature(answer).parameters)
+    if isinstance(answer, type):
+        return [*(names + ["setting"] * count)[: count - 3], "X", "y", "X_new"]
+    return names[:count]
+
+
+def own_functions(answer: Any) -> list[Any]:
+    """A function itself, or the methods that a class defines."""
+    answer = getattr(answer, "model_class", answer)
+    parts = vars(answer).values() if isinstance(answer, type) else [answer]
+    # A property and a static method each wrap a function.
+    inner = [getattr(each, "fget", getattr(each, "__func__", each)) for each in parts]
+    return [each for each in inner if hasattr(each, "__globals__")]
+
+
 def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] = ()) -> Outcome:
     """Call `function` on a fresh copy of the encoded `inputs`.
 
     `forbidden` names functions of NumPy or SciPy, as in "polyfit", and packages, as in "scipy.*".
     """
-    arguments = decode(inputs, trusted=True)
+    function, arguments = as_function(function), decode(inputs, trusted=True)
     called: list[str] = []
     try:
         with (
@@ -71,7 +105,11 @@ def call(function: Callable[..., Any], inputs: Any, forbidden: Collection[str] =
     if called:
         return Outcome(forbidden=called[0])
     try:
-        changed = json.dumps(encode(arguments)) != json.dumps(inputs)
+        after = json.dumps(encode(arguments))
+        # Another version of pandas may have other names for the same types.
+        changed = after != json.dumps(inputs) and after != json.dumps(
+            encode(decode(inputs, trusted=True))
+        )
     except NotPlain:
         changed = True
     try:
@@ -124,8 +162,9 @@ def _watch_for(forbidden: Collection[str], called: list[str], function: Any) -> 
 
 def _packages_in(function: Any) -> set[str]:
     """The packages that a function and its helpers import, or take something from."""
-    notebook = getattr(function, "__globals__", {})
-    codes, packages = [function.__code__] if notebook else [], set()
+    own = own_functions(function)
+    notebook = own[0].__globals__ if own else {}
+    codes, packages = [each.__code__ for each in own], set()
     for code in codes:
         steps = dis.get_instructions(code)
         names = [step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "IMPORT_NAME")]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lsq_kit.calling import Outcome
-from lsq_kit.plain import decode
+from lsq_kit.plain import columns_of, decode, entries_of, is_table
 
 # values      every entry is close to the expected one
 # fit         the coefficients need not be unique, so compare X @ result (X is the first input)
@@ -41,6 +41,7 @@ class Fault(StrEnum):
     TYPE = auto()
     PARTS = auto()
     SHAPE = auto()
+    LABELS = auto()
     NOT_FINITE = auto()
     ERROR_TOO_LARGE = auto()
     VALUE = auto()
@@ -56,6 +57,7 @@ SUMMARIES = {
     Fault.TYPE: "the result has the wrong type",
     Fault.PARTS: "the result has the wrong number of parts",
     Fault.SHAPE: "the result has the wrong shape",
+    Fault.LABELS: "the result has the wrong labels",
     Fault.NOT_FINITE: "the result holds NaN or infinity",
     Fault.ERROR_TOO_LARGE: "the error is too large",
     Fault.VALUE: "the result is wrong",
@@ -129,11 +131,22 @@ def side_by_side(example: Example, value: Any) -> str:
     return text
 
 
+def is_comparable(expected: Any) -> bool:
+    """Some plain data can only be an input."""
+    if isinstance(expected, tuple | list):
+        return all(map(is_comparable, expected))
+    return isinstance(expected, str) or is_table(expected) or as_numbers(expected) is not None
+
+
 def leaves(value: Any) -> Iterator[Any]:
     """The numbers, texts and arrays inside nested containers."""
     if isinstance(value, tuple | list | dict):
         for part in value.values() if isinstance(value, dict) else value:
             yield from leaves(part)
+    elif is_table(value):
+        for column in map(entries_of, columns_of(value)):
+            numbers = as_numbers(column)
+            yield from leaves(column) if numbers is None else [numbers]
     else:
         yield value
 
@@ -169,6 +182,9 @@ def as_numbers(value: Any) -> np.ndarray | None:
 
 def _form_problem(value: Any, expected: Any) -> Problem | None:
     """Check type and shape. Lists, tuples and arrays may stand in for each other."""
+    if is_table(expected):
+        return _labels_problem(value, expected)
+    value = _without_labels(value)
     if isinstance(expected, str):
         wrong_type = Problem(Fault.TYPE, "Expected text in quotes.")
         return None if isinstance(value, str) else wrong_type
@@ -194,6 +210,26 @@ def _form_problem(value: Any, expected: Any) -> Problem | None:
             f"Expected {_shape_in_words(expected)}, but it returned {_shape_in_words(numbers)}.",
         )
     return None
+
+
+def _labels_problem(value: Any, expected: Any) -> Problem | None:
+    if not is_table(value) or value.ndim != expected.ndim:
+        kind = type(expected).__name__
+        return Problem(Fault.TYPE, f"Expected a pandas {kind}, but it returned {display(value)}.")
+    for axis, got, wanted in zip(["rows", "columns"], value.axes, expected.axes, strict=False):
+        if entries_of(got) != entries_of(wanted):
+            shown = display(entries_of(wanted)), display(entries_of(got))
+            detail = "Expected the {} {}, in that order, but it returned {}."
+            return Problem(Fault.LABELS, detail.format(axis, *shown))
+    return None
+
+
+def _without_labels(value: Any) -> Any:
+    """A table may stand in for an array, but an array not for a table."""
+    if not is_table(value):
+        return value
+    numbers = as_numbers(value)
+    return value.to_numpy().tolist() if numbers is None else numbers
 
 
 def _shape_in_words(value: Any) -> str:
@@ -228,7 +264,18 @@ def _finite(value: Any) -> bool:
     return all(isinstance(leaf, str) or np.isfinite(leaf).all() for leaf in leaves(value))
 
 
+def _same_column(column: list[Any], expected: list[Any], rtol: float, atol: float) -> bool:
+    got, wanted = as_numbers(column), as_numbers(expected)
+    if got is None or wanted is None or got.shape != wanted.shape:
+        return column == expected
+    return _close(got, wanted, rtol, atol)
+
+
 def _close(value: Any, expected: Any, rtol: float, atol: float) -> bool:
+    if is_table(expected):
+        pairs = zip(columns_of(value), columns_of(expected), strict=True)
+        return all(_same_column(entries_of(a), entries_of(b), rtol, atol) for a, b in pairs)
+    value = _without_labels(value)
     if isinstance(expected, str):
         return as_letter(value) == as_letter(expected)
     if isinstance(expected, tuple | list):

@@ -1,6 +1,5 @@
 """`check` and `ready`: try a student's function on the lab's public examples."""
 
-import inspect
 import io
 import json
 import math
@@ -12,7 +11,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from lsq_kit.calling import Outcome, call
+from lsq_kit.calling import Outcome, as_function, call, input_names, own_functions
 from lsq_kit.compare import (
     Example,
     Fault,
@@ -132,7 +131,7 @@ def _call(function: Function, inputs: Any, checks: Checks) -> Outcome:
     with wide_integers(function):
         outcome = _call_once(function, inputs, checks)
     if ARE_NARROW and outcome.error == "TypeError":
-        second = _call_once(with_narrow_inputs(function), inputs, checks)
+        second = _call_once(with_narrow_inputs(as_function(function)), inputs, checks)
         return outcome if second.error else second
     return outcome
 
@@ -171,12 +170,12 @@ def _report_unattempted(name: str, function: Function, helpers: list[Finding]) -
 
 def _failing_helpers(function: Function, checks: Checks) -> list[Finding]:
     """The earlier exercises that `function` calls and that do not pass their own check."""
-    code = getattr(function, "__code__", None)
-    called = names_in(code) if code else set()
+    own = own_functions(function)
+    called = {name for each in own for name in names_in(each.__code__)}
     failing = []
     for name in checks.uses:
         with suppress(KeyError, CheckFailed):
-            if name in called and not _works(function.__globals__[name]):
+            if name in called and not _works(own[0].__globals__[name]):
                 failing.append(name)
     return [Finding(Slip.HELPER, " and ".join(failing))] if failing else []
 
@@ -231,7 +230,7 @@ def _show_inputs(function: Function, example: Example) -> str:
     values = decode(example.inputs, trusted=True)
     lines = [
         f"{name} = " + display(value).replace("\n", "\n" + " " * (len(name) + 3))
-        for name, value in zip(inspect.signature(function).parameters, values, strict=False)
+        for name, value in zip(input_names(function, len(values)), values, strict=False)
     ]
     return "\n".join(lines) if len("".join(lines)) < 900 else ""
 

@@ -109,9 +109,10 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
         automatic = sum(exercise.points for exercise in exercises)
         total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
         packages = " or ".join(exercises[0].rules.forbidden_packages.values())
+        unless = " unless it says so" * any(each.allowed for each in exercises)
         has_shares = any(each.share for exercise in exercises for each in exercise.mistakes)
         text = HOW_IT_WORKS.format(
-            ruled_out=packages and f": no exercise allows {packages}",
+            ruled_out=packages and f": no exercise allows {packages}{unless}",
             credit=CREDIT_RULE + " Some common mistakes have a fixed share instead." * has_shares,
             automatic=automatic,
             written=total - automatic,
@@ -201,6 +202,9 @@ def _rules_and_hints(exercise: Exercise) -> str:
     rules = [f"**{exercise.points:g} point{'' if exercise.points == 1 else 's'}.**"]
     if exercise.uses:
         rules.append(f"You may call your {_listed([f.__name__ for f in exercise.uses], 'and')}.")
+    if exercise.allowed:
+        packages = [exercise.rules.forbidden_packages.get(name, name) for name in exercise.allowed]
+        rules.append(f"You may use {' and '.join(packages)}.")
     if exercise.forbidden:
         rules.append(
             f"Do not use {_listed(exercise.forbidden, 'or')}, even through another function."

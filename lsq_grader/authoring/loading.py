@@ -29,7 +29,8 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
             module = importlib.import_module(name)
             rules = getattr(sys.modules[package], "RULES", CourseRules())
         except Exception as error:
-            raise CourseError(f"{names[0]} cannot be imported. Correct it: {error!r}") from error
+            cause = error if isinstance(error, CourseError) else repr(error)
+            raise CourseError(f"{names[0]} cannot be imported. Correct it: {cause}") from error
     declared = []
     for value in vars(module).values():
         if isinstance(value, FromBank):

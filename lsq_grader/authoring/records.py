@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from lsq_grader.core.errors import CourseError
-from lsq_kit.calling import Outcome, call
-from lsq_kit.compare import Comparison, Example, find_problem
+from lsq_kit.calling import Outcome, call, input_names
+from lsq_kit.compare import Comparison, Example, find_problem, is_comparable
 from lsq_kit.examples import Checks, KnownMistake
-from lsq_kit.plain import Formula, encode
+from lsq_kit.plain import Formula, NotPlain, decode, encode
 
 __all__ = ["Case", "CourseRules", "Exercise", "Formula", "question"]
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
+PLAIN_DATA = (
+    "Use numbers, text, NumPy arrays, DataFrames or Series of numbers and text, or tuples of those."
+)
 
 
 class Case:
@@ -36,7 +39,11 @@ class Case:
         raises: type[Exception] | None = None,
     ) -> None:
         error = raises.__name__ if raises else ""
-        self.example = Example(name, encode(list(inputs)), expected, rtol, atol, compare, error)
+        try:
+            plain, expected = encode(list(inputs), exactly=True), decode(encode(expected))
+        except NotPlain as what:
+            raise CourseError(f"The case {name!r} holds {what}. {PLAIN_DATA}") from None
+        self.example = Example(name, plain, expected, rtol, atol, compare, error)
 
 
 @dataclass(frozen=True)
@@ -69,10 +76,19 @@ class Exercise:
     hints: Sequence[str] = ()
     uses: Sequence[Function] = ()
     forbidden: Sequence[str] = ()
+    allowed: Sequence[str] = ()  # of the course's forbidden packages
     choices: Sequence[str] = ()
     mistakes: list[Mistake] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     rules: CourseRules = CourseRules()  # set as the records are loaded
+
+    def __post_init__(self) -> None:
+        for function in [self.solution, *self.uses]:
+            _require_definition(function)
+        if not all(isinstance(each, Case) for each in self.cases):
+            raise CourseError(f"Write each case of {self.name} as Case(name, *inputs).")
+        if any(isinstance(each, str) for each in (self.hints, self.forbidden, self.allowed)):
+            raise CourseError(f"Give the hints, forbidden and allowed of {self.name} as lists.")
 
     @property
     def name(self) -> str:
@@ -88,13 +104,16 @@ class Exercise:
 
     @property
     def off_limits(self) -> list[str]:
-        packages = [f"{name}.*" for name in self.rules.forbidden_packages]
+        packages = [
+            f"{name}.*" for name in self.rules.forbidden_packages if name not in self.allowed
+        ]
         return [] if self.is_question else [*self.forbidden, *packages]
 
     @property
     def settings(self) -> list[int]:
         """The positions of the arguments that steer the method, such as a step size."""
-        names = list(inspect.signature(self.solution).parameters)
+        most = max((len(case.example.inputs) for case in self.cases), default=0)
+        names = input_names(self.solution, most)
         inputs = (
             each for case in self.cases for each in enumerate(case.example.inputs[: len(names)])
         )
@@ -115,6 +134,7 @@ class Exercise:
             )
 
         def declare(function: F) -> F:
+            _require_definition(function)
             self.mistakes.append(Mistake(function, message, erratic, share))
             return function
 
@@ -122,6 +142,7 @@ class Exercise:
 
     def alternative(self, function: F) -> F:
         """Declare a right answer that is written differently from the solution."""
+        _require_definition(function)
         self.alternatives.append(function)
         return function
 
@@ -150,13 +171,26 @@ class Exercise:
         if example.raises or example.expected is not None:
             return example
         outcome = call(inspect.unwrap(self.solution), example.inputs)
-        if outcome.value is None:
-            cause = f"{outcome.error} {outcome.detail} {outcome.not_plain}".strip()
+        if outcome.value is None and not outcome.not_plain:
+            cause = f"{outcome.error} {outcome.detail}"
             raise CourseError(
                 f"The solution {self.name} gives no result on the case {example.name!r}. "
                 f"Correct one of them. {' '.join(cause.split())}"
             )
+        if outcome.not_plain or not is_comparable(outcome.value):
+            what = outcome.not_plain or "a dict, None or an array of text"
+            raise CourseError(f"{self.name} returns {what} on {example.name!r}. {PLAIN_DATA}")
         return replace(example, expected=outcome.value)
+
+
+def _require_definition(function: Any) -> None:
+    """Its text is copied into notebooks."""
+    if isinstance(function, type):
+        if not (hasattr(function, "fit") and hasattr(function, "predict")):
+            raise CourseError(f"The class {function.__name__} needs the methods fit and predict.")
+    elif not inspect.isfunction(inspect.unwrap(function)) or function.__name__ == "<lambda>":
+        kind = "lambda" if inspect.isfunction(function) else type(function).__name__
+        raise CourseError(f"A record has a {kind} where it needs a def, or a class.")
 
 
 def question(

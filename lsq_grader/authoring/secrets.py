@@ -171,7 +171,7 @@ def _code_secrets(kind: SecretKind, solved: str, released: str) -> Iterator[Secr
     pieces: dict[str, list[str]] = {}
     definition = ""
     for line in solved.splitlines():
-        if function := re.match(r"def \w+\(", line):
+        if function := re.match(r"def \w+\(|class \w+", line):
             definition = squeeze(function[0])
             continue
         if line[:1].isalpha():

@@ -13,6 +13,7 @@ import numpy as np
 from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.function_source import cell_source
 from lsq_grader.authoring.records import Exercise, Function
+from lsq_grader.core.errors import CourseError
 from lsq_grader.grading.score.points import score_outcomes
 from lsq_kit.calling import Outcome, call
 from lsq_kit.compare import find_problem
@@ -67,7 +68,11 @@ def _faults_of_uses(exercise: Exercise, names: list[str]) -> Iterator[str]:
 def _fault_of_right_answer(exercise: Exercise, outcomes: list[Outcome]) -> str:
     for example, outcome in zip(exercise.examples, outcomes, strict=True):
         if problem := find_problem(example, outcome):
-            return f"fails the case {example.name!r}: {problem.summary}"
+            cause = " ".join(problem.detail.split())[:200].rstrip(".")
+            advice = ". A package can be `allowed`" * bool(outcome.forbidden)
+            return f"fails the case {example.name!r}: {problem.summary}. {cause}{advice}".rstrip(
+                ". "
+            )
         stricter = replace(example, rtol=example.rtol * MARGIN, atol=example.atol * MARGIN)
         # With "rmse", the tolerance is the bar to reach, and not room for rounding.
         if example.compare != "rmse" and find_problem(stricter, outcome):
@@ -95,8 +100,11 @@ def _outcomes(
     """Of the function as a notebook would define it, beside the other solutions."""
     notebook = {"np": np, "__name__": "notebook"}
     others = solutions.keys() - {exercise.name}
-    exec(_definitions(*solutions.values()), notebook)
-    exec(cell_source(function, name=exercise.name, available=others), notebook)
+    try:
+        exec(_definitions(*solutions.values()), notebook)
+        exec(cell_source(function, name=exercise.name, available=others), notebook)
+    except (NameError, ImportError, SyntaxError) as error:
+        raise CourseError(f"A record's code cannot be copied into a notebook: {error}") from None
     answer: Any = notebook[exercise.name]
     return [call(answer, example.inputs, exercise.off_limits) for example in exercise.examples]
 

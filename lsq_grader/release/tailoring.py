@@ -23,8 +23,8 @@ def syllabus_units(files: Files) -> dict[int, list[int]]:
 def assignments_left_out(files: Files, units: Collection[int]) -> dict[str, str]:
     """Those that belong to no one unit, each with the units that it lacks."""
     return {
-        row["Assignment"].strip("*").lower(): ("unit " if "all of" in row["Units"] else "one of ")
-        + ", ".join(f"{unit:02}" for unit in _numbers(row["Units"]) if unit not in units)
+        row["Assignment"].strip("*").lower(): ("" if "all of" in row["Units"] else "one of ")
+        + ", ".join(f"unit {unit:02}" for unit in _numbers(row["Units"]) if unit not in units)
         for row in _syllabus_rows(files)
         if "Assignment" in row and not _cut_list(row["Units"], units)
     }

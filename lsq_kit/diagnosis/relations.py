@@ -1,14 +1,15 @@
 """How a wrong result relates to the expected one: by a factor, a transpose, a missing row..."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from lsq_kit.calling import Outcome
-from lsq_kit.compare import Example, as_numbers, within_tolerance
+from lsq_kit.compare import Example, as_numbers, find_problem, within_tolerance
 from lsq_kit.diagnosis.slips import Finding, Slip
-from lsq_kit.plain import decode, encode
+from lsq_kit.plain import decode, encode, is_table
 
 RIGHT = Finding(Slip.KNOWN, "right")
 # These say where the results differ, but not why.
@@ -66,11 +67,27 @@ def relations(example: Example, value: Any) -> list[Finding]:
             return list(_of_parts(example, parts, as_numbers(value)))
         wanted = as_numbers(expected)
         found = list(_of_arrays(example, as_numbers(value), wanted))
+        if is_table(expected) and _only_labels_differ(example, value):
+            return [Finding(Slip.LABELS)]
         if isinstance(value, tuple) and any(
             close(example, as_numbers(each), wanted) for each in value
         ):
             found.append(Finding(Slip.CONTAINED))
         return found
+
+
+def _only_labels_differ(example: Example, value: Any) -> bool:
+    """Would it be right with the expected table's labels, or put in their order?"""
+    table = example.expected
+    if not find_problem(example, Outcome(value)):
+        return False
+    mended = []
+    with suppress(ValueError, TypeError):
+        entries = value.to_numpy() if is_table(value) else value
+        if np.shape(entries) == table.shape:
+            mended.append(type(table)(entries, *table.axes))
+            mended += [value.reindex_like(table)] if is_table(value) else []
+    return any(not find_problem(example, Outcome(each)) for each in mended)
 
 
 def _of_parts(example: Example, parts: list, whole: np.ndarray | None) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ class Slip(Enum):
     SWAPPED = "The results are right, but in the wrong order."
     TRANSPOSED = "The values are right, but rows and columns have changed places."
     RESHAPED = "The values are right, but their shape is not the one in the docstring."
+    LABELS = "The values are right, but they do not come in a table with the labels asked for."
     REVERSED = "The values are right, but they run backwards."
     REORDERED = "The values are right, but they are not in the right places."
     NO_FIRST = "The first {subject} is missing. The rest is right."

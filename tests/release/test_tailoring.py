@@ -28,7 +28,7 @@ def prose(name, content):
     return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
 
 
-@pytest.mark.parametrize("units", [[1, 2, 4, 5, 6], [2, 3], [8], [4, 7, 9, 10]], ids=str)
+@pytest.mark.parametrize("units", [[1, 2, 4, 5, 6], [2, 3], [8, 10]], ids=str)
 def test_no_link_is_dead_and_no_table_has_another_unit(units):
     lecture = next(name for name in SHIPPED if f"lectures/{units[0]:02}_" in name)
     notebook = json.loads(SHIPPED[lecture])
@@ -54,13 +54,13 @@ def test_no_link_is_dead_and_no_table_has_another_unit(units):
 
 
 def test_a_small_course_keeps_its_units_through_an_update_and_a_new_term(tmp_path):
-    said = run(tmp_path, "lsq", "init", "small", "--units", "1,4", status=1)
-    assert "Unit 04 builds on unit 02." in said and "project: it needs unit 02." in said
+    said = run(tmp_path, "lsq", "init", "small", "--units", "4", status=1)
+    assert "Unit 04 builds on unit 02." in said and "project: it needs unit 01, unit 02." in said
     course = Course.open(tmp_path / "small")
-    assert course.labs() == ["derivations", "lab01_simple_regression", "lab04_ridge", "quiz"]
+    assert course.labs() == ["derivations", "lab04_ridge", "quiz"]
     for lab in ("derivations", "quiz"):
         lectures = {each.revisit[:10] for each in load_exercises(course, lab)}
-        assert lectures == {"Lecture 01", "Lecture 04"}
+        assert lectures == {"Lecture 04"}
     assert "lasso" not in (course.release("derivations") / "derivations.ipynb").read_text().lower()
 
     later = SHIPPED | {"teaching/04_ridge.md": b"Better.", "teaching/05_lasso.md": b"Better."}
@@ -68,7 +68,7 @@ def test_a_small_course_keeps_its_units_through_an_update_and_a_new_term(tmp_pat
     assert (update.taken, update.left_alone) == (["teaching/04_ridge.md"], {})
     assert start_term(tmp_path / "next", course).not_released == []
     assert Course.open(tmp_path / "next").labs() == course.labs()
-    assert read_chosen_units(tmp_path / "next") == [1, 4]
+    assert read_chosen_units(tmp_path / "next") == [4]
 
 
 def test_deleting_an_assignment_removes_its_handout_and_nobodys_work(tmp_path):

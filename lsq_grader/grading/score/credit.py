@@ -32,7 +32,7 @@ TWO_SLIPS = 0.25, NoteKind.TWO_SLIPS
 NOTHING = 0.0, NoteKind.TOO_FAR
 
 FORMS = {Slip.SWAPPED, Slip.TRANSPOSED, Slip.RESHAPED, Slip.REVERSED, Slip.REORDERED}
-FORMS |= {Slip.NO_FIRST, Slip.ONE_EXTRA, Slip.WHOLE_PATH, Slip.CONTAINED}
+FORMS |= {Slip.NO_FIRST, Slip.ONE_EXTRA, Slip.WHOLE_PATH, Slip.CONTAINED, Slip.LABELS}
 # Every relation between two results counts, unless it shows no work that is right.
 FIRST_SLIPS = set(Slip) - {Slip.KNOWN, Slip.WRONG_START, Slip.INACCURATE, Slip.AN_INPUT}
 CONVENTIONS = ["2", "1/2", "N", "1/N", "2N", "1/(2N)"]

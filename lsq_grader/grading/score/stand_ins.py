@@ -72,7 +72,7 @@ class StandIns:
 
 @lru_cache(maxsize=256)
 def _count_parameters(solution: Function) -> int:
-    return len(inspect.signature(solution).parameters)
+    return len(inspect.signature(solution).parameters) + 3 * isinstance(solution, type)
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,7 @@
 """Run cells and call functions when the grader asks."""
 
 import asyncio
+import copy
 import inspect
 import linecache
 import numbers
@@ -25,7 +26,7 @@ from lsq_grader.sandbox.worker.memory import PeakMemory
 from lsq_grader.sandbox.worker.names import Definitions, SharedData
 from lsq_grader.sandbox.worker.shell import Shell
 from lsq_kit import selfcheck
-from lsq_kit.calling import call
+from lsq_kit.calling import as_function, call
 from lsq_kit.plain import decode, encode
 
 # Made beforehand, while there is memory to make it with.
@@ -210,7 +211,7 @@ class Interpreter:
         name = request.name
         try:
             with self.definitions.as_checked(name) if request.names_as_checked else nullcontext():
-                function = Watched(self.namespace[name], self.watch)
+                function = Watched(as_function(self.namespace[name]), self.watch)
                 outcome = call(function, inputs, request.forbidden)
             return protocol.Called(outcome.to_plain())
         finally:
@@ -220,17 +221,31 @@ class Interpreter:
     def _call_solution(self, name: str, inputs: list[Any]) -> protocol.StandInResult:
         """The result alone, and nothing about a failure."""
         try:
-            return protocol.StandInResult(encode(self.namespace[name](*decode(inputs))))
+            solution = as_function(self.namespace[name])
+            return protocol.StandInResult(encode(solution(*decode(inputs))))
         except Exception:
             return protocol.StandInResult()
 
     def _stand_in(self, name: str, own: Any) -> Callable[..., Any]:
+        def in_order(args: Any, kwargs: Any) -> Any:
+            return inspect.signature(own).bind(*args, **kwargs).args if kwargs else args
+
         def ask_the_grader(*args: Any, **kwargs: Any) -> Any:
-            if kwargs:
-                args = inspect.signature(own).bind(*args, **kwargs).args
+            args = in_order(args, kwargs)
             value = decode(self._ask(protocol.StandInWanted(name, encode(list(args)))).value)
             if value is None:
                 raise ValueError(f"{name} has no answer for the inputs that it was given")
             return value
 
-        return ask_the_grader
+        class Model:
+            def __init__(self, *args: Any, **kwargs: Any) -> None:
+                self.settings = in_order(args, kwargs)
+
+            def fit(self, X: Any, y: Any) -> "Model":
+                self.data = copy.deepcopy((X, y))
+                return self
+
+            def predict(self, X: Any) -> Any:
+                return ask_the_grader(*self.settings, *self.data, X)
+
+        return Model if isinstance(own, type) else ask_the_grader
