@@ -3,7 +3,7 @@
 import copy
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nbformat import NotebookNode
@@ -72,8 +72,8 @@ def self_checked(notebook: NotebookNode) -> list[str]:
     return names
 
 
-def is_generated(cell: NotebookNode) -> bool:
-    return bool(GENERATED_ID.fullmatch(cell.get("id", ""))) or _GENERATED in cell.metadata
+def is_generated(cell: Mapping[str, Any]) -> bool:
+    return bool(GENERATED_ID.fullmatch(cell.get("id", ""))) or _GENERATED in cell["metadata"]
 
 
 def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) -> NotebookNode:

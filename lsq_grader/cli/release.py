@@ -66,11 +66,14 @@ def release(
 def _release_one(launcher: "Launcher", lab: str, solutions: bool) -> list[str]:
     """Return the remarks that need the instructor."""
     from lsq_grader.authoring.assignment import Assignment
+    from lsq_grader.release.dropping import settle_dropped_exercises
     from lsq_grader.release.handout import write_release
     from lsq_grader.release.solutions import write_solutions
     from lsq_grader.release.verify import verify
     from lsq_kit.examples import FILE_NAME
 
+    for changed in [] if solutions else settle_dropped_exercises(launcher.course, lab):
+        say(console, f"Renumbered the exercises in {os.path.relpath(changed)}")
     assignment = Assignment(launcher.course, lab, releasing=not solutions)
     remarks = verify(assignment, launcher)
     if solutions:

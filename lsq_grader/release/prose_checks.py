@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from lsq_grader.authoring.assignment import Assignment, Master
 from lsq_grader.authoring.derive import is_generated
-from lsq_grader.authoring.notebooks import cells_in, nbgrader_cells
+from lsq_grader.authoring.notebooks import cells_in
+from lsq_grader.core.course import Course
 
 _HEADING = re.compile(r"^#+ *(?:Exercise|Question)\b[^`\n]{0,8}`(\w+)` *$", re.M)
 _NUMBER = r"(\d+(?:\.\d+)?)"
@@ -20,7 +22,6 @@ _POINTS_TABLE = re.compile(r"^\|.*\| *Points *\|\n((?:\|.*\|\n?)+)", re.M)
 
 def prose_faults(assignment: Assignment) -> Iterator[str]:
     for master in assignment.masters:
-        yield from _mentions_of_dropped_exercises(assignment, master)
         yield from _headings_without_records(assignment, master)
         yield from _outdated_points(master.released.cells)
 
@@ -34,24 +35,6 @@ def lost_sections(assignment: Assignment) -> Iterator[str]:
             text = "\n".join(cell["source"] for path in paths for cell in cells_in(path))
             if not re.search(rf"^#+ *{re.escape(section[2])} *$", text, re.M):
                 yield f"Feedback sends students to {revisit!r}, but there is no such heading."
-
-
-def _mentions_of_dropped_exercises(assignment: Assignment, master: Master) -> Iterator[str]:
-    if not master.exercises:
-        return
-    folders = (assignment.folder, assignment.course.release(assignment.name))
-    before = [nbgrader_cells(folder / f"{master.name}.ipynb", "grade") for folder in folders]
-    names = {
-        each.removesuffix("-check") for ids in before for each in ids if each.endswith("-check")
-    }
-    code = _code(master)
-    for name in map(re.escape, sorted(names - {exercise.name for exercise in master.exercises})):
-        if re.search(rf"^(def {name}\(|{name} =|.*import .*\b{name}\b)", code, re.M):
-            continue  # it is now given to students
-        # Code that still calls it fails when the notebook is run.
-        for cell in master.solved.cells:
-            if mention := re.search(rf"`({name})[`(]", cell.source):
-                yield f"{mention[1]} has no record any more, but {_describe(cell)} still names it."
 
 
 def _headings_without_records(assignment: Assignment, master: Master) -> Iterator[str]:
@@ -77,7 +60,7 @@ def _outdated_points(cells: list[NotebookNode]) -> Iterator[str]:
         if totals.isdisjoint([stated[0], round(sum(stated), 6)]):
             yield (
                 f"{graded[0].metadata.nbgrader.grade_id} is worth {points[0]:g}, but "
-                f"{_describe(cell)} says {sum(stated):g}."
+                f"{describe(cell.source)} says {sum(stated):g}."
             )
 
 
@@ -94,6 +77,23 @@ def _code(master: Master) -> str:
     return "\n".join(cell.source for cell in master.solved.cells if cell.cell_type == "code")
 
 
-def _describe(cell: NotebookNode) -> str:
-    first_line = cell.source.strip().partition("\n")[0]
-    return f"the cell that starts {first_line[:50]!r}"
+def describe(source: str, kind: str = "the cell") -> str:
+    first_line = source.strip().partition("\n")[0]
+    return f"{kind} that starts {first_line[:50]!r}"
+
+
+def teaching_notes(course: Course, lab: str) -> list[Path]:
+    paths = (course.root / "teaching" / f"{name}.md" for name in {lab, lab.removeprefix("lab")})
+    return [path for path in paths if path.is_file()]
+
+
+def passages(course: Course, notebook: Path, files: list[Path]) -> Iterator[tuple[str, str]]:
+    """Where each is, and its text: the author's Markdown cells, and the lines of these files."""
+    for cell in cells_in(notebook):
+        if cell.get("cell_type") == "markdown" and not is_generated(cell):
+            grading = cell["metadata"].get("nbgrader") or {}
+            answer = grading.get("solution") and f"The model answer {grading.get('grade_id')}"
+            yield answer or describe(cell["source"], "The text"), cell["source"]
+    for path in files:
+        for number, line in enumerate(path.read_text("utf-8", "replace").splitlines(), start=1):
+            yield f"Line {number} of {path.relative_to(course.root)}", line

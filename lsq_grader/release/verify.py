@@ -13,6 +13,7 @@ from lsq_grader.grading.repair.choose import Repaired
 from lsq_grader.grading.repair.rebuild import rebuild
 from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.release.prose_checks import lost_sections, prose_faults
+from lsq_grader.release.quoted_results import outdated_quotations
 from lsq_grader.release.record_checks import record_faults
 from lsq_grader.sandbox.launcher import Launcher
 
@@ -29,7 +30,7 @@ def verify(assignment: Assignment, launcher: Launcher) -> list[str]:
     if not any(master.points for master in assignment.masters):
         remarks.append("It has no exercise records and no graded cells, so it is worth 0 points.")
     remarks += broken_rubrics(assignment.course, assignment.name)
-    return [*scorer.notices, *remarks, *lost_sections(assignment)]
+    return [*scorer.notices, *remarks, *lost_sections(assignment), *outdated_quotations(scorer)]
 
 
 @contextmanager

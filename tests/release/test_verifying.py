@@ -83,7 +83,6 @@ def declared(decorator, body):
         (RECORDS.replace("uses=[centre], ", ""), "list that in `uses`"),
         (RECORDS.replace('"two"', '"one"'), "two cases are named 'one'"),
         (RECORDS + "AGAIN = Exercise(total, points=2, **CASES)", "total has two records"),
-        (RECORDS.replace("TOTAL = ", "# "), "total has no record any more"),
     ],
     ids=lambda value: value[-25:],
 )
