@@ -1,4 +1,6 @@
-# Publishes the course site. First set Settings > Pages > Source to "GitHub Actions".
+# Publishes the course site from this repository, which holds the solutions and must stay private.
+# That takes a paid plan, and Settings > Pages > Source set to "GitHub Actions". On a free plan,
+# publish site/ from a second repository: see docs/site.md.
 name: Pages
 
 on: workflow_dispatch

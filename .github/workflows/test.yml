@@ -45,6 +45,29 @@ jobs:
       - run: python -m venv .venv && .venv/bin/pip install --editable ".[test]"
       - run: .venv/bin/pytest tests/sandbox/test_{confinement,platforms,misbehaving_code}.py
 
+  # npm and PyPI have no Matplotlib, SciPy or scikit-learn for WebAssembly. Pyodide's release has.
+  full-pyodide:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python -m venv .venv && .venv/bin/pip install --editable ".[site,test]"
+      - name: Unpack the distribution that the kernel is made for
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          version=$(.venv/bin/python -c "from jupyterlite_pyodide_kernel import constants; print(constants.PYODIDE_VERSION)")
+          gh release download "$version" --repo pyodide/pyodide --pattern "pyodide-$version.tar.bz2" --output - |
+            tar --extract --bzip2 --directory "$RUNNER_TEMP"
+      - run: .venv/bin/pytest tests/site/test_in_pyodide.py
+        env:
+          LSQ_PYODIDE: ${{ runner.temp }}/pyodide
+          LSQ_ALL_LABS: "1"
+          LSQ_ALL_SLIDERS: "1"
+
   container:
     runs-on: ubuntu-24.04
     timeout-minutes: 20

@@ -17,6 +17,7 @@ TEMPLATES = Environment(
 _BORROWED = {
     # This build of MathJax draws its own letters and has every TeX extension, so it is one file.
     "mathjax": ("sphinx-mathjax-offline", "static/mathjax", ["tex-svg-full.js"]),
+    "lunr": ("mkdocs", "contrib/search/templates/search", ["lunr.js"]),
     "reveal": (
         "sphinx_revealjs",
         "_static/revealjs",

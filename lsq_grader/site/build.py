@@ -8,6 +8,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.site.assets import borrowed_files
+from lsq_grader.site.browser import build_browser, runtime_host
 from lsq_grader.site.contents import read_contents
 from lsq_grader.site.downloads import assignment_downloads, lecture_download
 from lsq_grader.site.output import check_output, replace_site
@@ -19,8 +20,10 @@ from lsq_grader.site.slides import deck_html
 
 _EXTRA = [
     "furo",
+    "jupyterlite_core",
+    "jupyterlite_pyodide_kernel",
+    "mkdocs",
     "myst_nb",
-    "pagefind_bin",
     "pylatexenc",
     "sklearn",
     "sphinx",
@@ -42,16 +45,18 @@ def build_site(course: Course, output: Path) -> Path:
     contents = read_contents(folder)
     assignments = assignment_downloads(course)
     notebooks = {each.name: lecture_download(course, each) for each in contents.lectures}
+    downloads = [*assignments.values(), *notebooks.values()]
+    settings = course.read_settings(Site)
+    pyodide = course.root / Path(settings.pyodide).expanduser() if settings.pyodide else None
 
-    files = borrowed_files()
-    files |= {each.address: each.archive for each in [*assignments.values(), *notebooks.values()]}
+    files = borrowed_files() | {each.address: each.archive for each in downloads}
     with tempfile.TemporaryDirectory() as scratch:
         site = Path(scratch, "site")
-        most_frames = course.read_settings(Site).frames
-        sliders = draw_sliders(contents.lectures, folder, most_frames, site, last_site=output)
+        build_browser(downloads, pyodide, site)
+        sliders = draw_sliders(contents.lectures, folder, settings.frames, site, last_site=output)
         pages, practice = with_practice(course, contents)
         files |= practice
-        build_pages(pages, notebooks, assignments, sliders, site)
+        build_pages(pages, notebooks, assignments, sliders, runtime_host(pyodide), site)
         files[SEARCH_INDEX] = search_index(site)
         for lecture in contents.lectures:
             files[lecture.deck_address] = deck_html(lecture, sliders[lecture.name]).encode()

@@ -7,7 +7,7 @@ from lsq_grader.authoring.assignment import Assignment, kit_files, notebook_byte
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import zip_folder
-from lsq_grader.release.handout import drift, handout_zip
+from lsq_grader.release.handout import drift
 from lsq_grader.site.contents import Document, title_of
 from lsq_grader.site.settings import Site
 
@@ -25,11 +25,24 @@ LECTURE_REQUIREMENTS = [
 class DownloadLink:
     name: str
     title: str
-    archive: bytes
+    files: dict[str, bytes]
+    is_assignment: bool
+
+    @property
+    def archive(self) -> bytes:
+        return zip_folder(self.name, self.files)
 
     @property
     def address(self) -> str:
         return f"downloads/{self.name}.zip"
+
+    @property
+    def browser_addresses(self) -> dict[str, str]:
+        """The page that runs each notebook, by the notebook's file name."""
+        names = [name for name in self.files if name.endswith(".ipynb") and "/" not in name]
+        if len(names) == 1:
+            return {names[0]: f"browser/{self.name}.html"}
+        return {name: f"browser/{self.name}-{name.removesuffix('.ipynb')}.html" for name in names}
 
 
 def assignment_downloads(course: Course) -> dict[str, DownloadLink]:
@@ -48,7 +61,7 @@ def lecture_download(course: Course, lecture: Document) -> DownloadLink:
         lecture.path.name: notebook_bytes(lecture.notebook),
         "requirements.txt": "".join(f"{line}\n" for line in LECTURE_REQUIREMENTS).encode(),
     }
-    return DownloadLink(name, lecture.title, zip_folder(name, files))
+    return DownloadLink(name, lecture.title, files, is_assignment=False)
 
 
 def _assignment_download(assignment: Assignment) -> DownloadLink:
@@ -56,4 +69,4 @@ def _assignment_download(assignment: Assignment) -> DownloadLink:
     if drift(assignment):
         raise CourseError(f"{name} has changed since its release. Run `lsq release {name}` first.")
     title = title_of(assignment.masters[0].released) or name
-    return DownloadLink(name, title, handout_zip(assignment))
+    return DownloadLink(name, title, assignment.released_files(), is_assignment=True)

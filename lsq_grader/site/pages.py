@@ -34,6 +34,7 @@ def build_pages(
     notebooks: Mapping[str, DownloadLink],
     assignments: Mapping[str, DownloadLink],
     sliders: Mapping[str, Sliders],
+    runtime_host: str | None,
     site: Path,
 ) -> None:
     """Work beside `site`, and write to it. Downloads and sliders go by their source's name."""
@@ -52,7 +53,9 @@ def build_pages(
 
     for name, page in pages.items():
         write_atomically(sources / name, notebook_bytes(page))
-    listing = _render("downloads.md", units=units, assignments=assignments.values())
+    listing = _render(
+        "downloads.md", units=units, assignments=assignments.values(), host=runtime_host
+    )
     write_atomically(sources / "downloads.md", listing)
     _run_sphinx(sources, site, contents.syllabus.title)
 

@@ -12,3 +12,6 @@ class Site(Configurable):
         help="Patterns for the released assignments to publish, in the order to list them.",
     ).tag(config=True)
     frames = Int(300, min=1, help="The most frames to draw for one slider cell.").tag(config=True)
+    pyodide = Unicode(
+        "", help="An unpacked Pyodide distribution, to publish in place of using its CDN."
+    ).tag(config=True)

@@ -6,8 +6,10 @@ site serves as the cache, and frames of other code are never found.
 
 import copy
 import json
+import re
 import shutil
 import sys
+import unicodedata
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
@@ -93,5 +95,16 @@ def _html(site: Path, address: str) -> str:
     for control in index["controls"]:
         first = first * len(control["labels"]) + control["start"]
     return TEMPLATES.get_template("slider.html").render(
-        index, folder=f"../{address}", first=first, inline_html=inline_html
+        index, folder=f"../{address}", first=first, inline_html=inline_html, as_symbol=as_symbol
     )
+
+
+def as_symbol(name: str) -> str:
+    """`alpha` as α and `theta0` as θ₀, which is how the text writes them."""
+    letter, digits = name.rstrip("0123456789_"), re.sub(r".*\D", "", name)
+    try:  # Unicode spells it "lamda"
+        symbol = unicodedata.lookup(f"GREEK SMALL LETTER {letter.replace('lambda', 'lamda')}")
+    except KeyError:
+        return name
+    subscript = digits.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+    return (symbol.upper() if letter.istitle() else symbol) + subscript

@@ -1,15 +1,16 @@
 """The real course's site, built once in a folder made by `lsq init`, and a browser to visit it."""
 
 import os
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import nbformat
 import pytest
 from classroom import ROOT, run
 from filelock import FileLock
+
+from tools.browser.runtime import runtime_folder
+from tools.browser.server import serving
+from tools.browser.student import Student
 
 PATIENCE_MS = 180_000
 # Each lecture with a slider costs a kernel. These two have a pair of sliders and a single one.
@@ -22,9 +23,9 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("lecture", names)
 
 
-def draw_fewer_frames(root):
+def configure_site(root):
     with (root / "nbgrader_config.py").open("a") as config:
-        config.write("c.Site.frames = 3\n")
+        config.write(f"c.Site.frames = 3\nc.Site.pyodide = {str(runtime_folder())!r}\n")
     if os.environ.get("LSQ_ALL_SLIDERS"):
         return
     for path in root.glob("course/lectures/*.ipynb"):
@@ -46,7 +47,7 @@ def site(tmp_path_factory):
     with FileLock(shared / "published-course.lock"):
         if not root.exists():
             run(shared, "lsq", "init", root)
-            draw_fewer_frames(root)
+            configure_site(root)
             *progress, last = run(root, "lsq", "site").splitlines()
             assert all(line.startswith("Drawing the sliders") for line in progress), progress
             assert last.split() == ["Open", os.path.join("site", "index.html")]
@@ -56,15 +57,34 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def address(site):
     """Below the server's root, as on GitHub Pages."""
+    with serving(site.parent) as server:
+        yield f"{server.address}site/"
 
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/site/"
-        server.shutdown()
+@pytest.fixture
+def server(site):
+    """The test fails if a page, or one of its workers, asks anything of another host."""
+    with serving(site.parent) as server:
+        yield server
+    assert server.refused == []
+
+
+@pytest.fixture
+def new_student(browser, server):
+    """Each has a browser profile of their own, like another computer."""
+    contexts = []
+
+    def student_at(name):
+        contexts.append(server.new_context(browser, viewport={"width": 1280, "height": 800}))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
+        page = contexts[-1].new_page()
+        page.goto(f"{server.address}site/downloads.html")
+        page.click(f"a[href='browser/{name}.html']")
+        return Student(page)
+
+    yield student_at
+    for context in contexts:
+        context.close()
 
 
 @pytest.fixture

@@ -26,6 +26,7 @@ from lsq_grader.site.build import build_site
 from lsq_grader.site.contents import read_contents
 from lsq_grader.site.downloads import assignment_downloads
 from lsq_grader.site.output import MANIFEST, check_output, replace_site
+from lsq_grader.site.sliders import as_symbol
 from lsq_grader.site.slides import deck_html
 
 PIXEL = (  # a PNG file of one pixel
@@ -91,6 +92,8 @@ def test_an_instructors_own_lecture_is_built_without_running_it(course, tmp_path
         assert "Download the lab" not in html
         assert ("Whispered" in html) == name.startswith("slides")
     assert files_in(site / "downloads") == {"lecturemy week.zip"}
+    for name in ("downloads.html", "browser/lecturemy week.html"):
+        assert "cdn.jsdelivr.net" in (site / name).read_text(encoding="utf-8")
     (warning,) = capsys.readouterr().err.splitlines()
     assert warning.startswith("course") and "lost.ipynb" in warning
 
@@ -163,6 +166,30 @@ def test_an_unreleased_edit_is_not_published(course, tmp_path):
 def test_a_wrong_setting_is_refused(course, setting):
     with pytest.raises(CourseError, match="nbgrader_config.py"):
         assignment_downloads(configure(course.root, setting))
+
+
+@pytest.mark.parametrize(
+    ("lock", "cause"),
+    [
+        (None, "pyodide-lock.json cannot be read"),
+        ("<html>", "is damaged"),
+        ('{"info": {"python": "3.12.7"}}', "holds another version"),
+    ],
+)
+def test_a_folder_that_is_not_the_right_pyodide_is_refused(course, tmp_path, lock, cause):
+    if lock:
+        folder_of(course.root, "runtime/pyodide-lock.json")
+        (course.root / "runtime/pyodide-lock.json").write_text(lock)
+    with pytest.raises(CourseError, match=f"runtime.*{cause}.*c.Site.pyodide"):
+        build_site(configure(course.root, "c.Site.pyodide = 'runtime'"), tmp_path / "site")
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol"),
+    [("alpha", "α"), ("lambda_", "λ"), ("theta_12", "θ₁₂"), ("Delta", "Δ"), ("width2", "width2")],
+)
+def test_a_sliders_name_as_a_symbol(name, symbol):
+    assert as_symbol(name) == symbol
 
 
 def test_a_missing_or_damaged_notebook_is_named(course, tmp_path):

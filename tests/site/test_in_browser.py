@@ -44,6 +44,11 @@ SIGNS_ARE_RIGHT = """() => [
   return isCut == getComputedStyle(box, "::before").content.includes("Scroll");
 })"""
 
+FOCUS_ON_THE_SCREEN = """() => {
+  const { left, right } = document.activeElement.getBoundingClientRect();
+  return left >= 0 && right <= innerWidth && (document.activeElement.innerText.trim() || "-");
+}"""
+
 
 def cells_of(site, lecture):
     return nbformat.read(site.parent / "course" / "lectures" / f"{lecture}.ipynb", 4).cells
@@ -125,7 +130,9 @@ def test_lecture_page(visit, address, site, lecture):
     assert alt_texts(page) == descriptions(cells) != []
     assert page.eval_on_selector_all(".unit-links a", "all => all.map(a => a.href)") == [
         f"{address}slides/{lecture}.html",
+        f"{address}browser/lecture{lecture}.html",
         f"{address}downloads/lecture{lecture}.zip",
+        f"{address}browser/lab{lecture}.html",
         f"{address}downloads/lab{lecture}.zip",
     ]
     assert_links_lead_somewhere(page, address, site)
@@ -176,3 +183,25 @@ def test_on_a_phone_a_figure_enlarges_and_closes(visit):
     assert large.bounding_box()["width"] > 1.5 * figure.bounding_box()["width"]
     page.get_by_role("button", name="Close").click()
     assert not large.is_visible()
+
+
+def test_sliders_are_named_as_in_the_text(visit):
+    labels = visit("lectures/01_simple_regression.html").locator(".slider label > :first-child")
+    assert labels.all_inner_texts() == ["θ₀", "θ₁"]
+
+
+def test_on_a_tablet_the_keyboard_is_never_off_the_screen(visit):
+    page = visit("notation.html")
+    page.set_viewport_size({"width": 800, "height": 1000})
+    reached = set()
+    for _ in range(page.locator("a[href]").count()):
+        page.keyboard.press("Tab")
+        reached.add(page.wait_for_function(FOCUS_ON_THE_SCREEN, timeout=20_000).json_value())
+    assert {"Labs and downloads", "Converting a penalty"} <= reached
+
+
+def test_the_focus_on_folded_code_is_drawn(visit):
+    title = visit("lectures/04_ridge.html").locator("article summary").first
+    before = title.screenshot()
+    title.focus()
+    assert title.screenshot() != before

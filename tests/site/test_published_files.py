@@ -25,7 +25,10 @@ assert pathlib.Path(lsq_kit.__file__).parents[1].samefile(".")
 def published_text(site):
     """The text of every file, and of every file in a zip."""
     contents = []
+    theirs = [site / "browser/lite" / name for name in ("build", "static/pyodide")]
     for path in site.rglob("*"):
+        if any(map(path.is_relative_to, theirs)):
+            continue
         if path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 contents += [archive.read(name) for name in archive.namelist()]
@@ -42,6 +45,17 @@ def test_every_assignment_is_its_handout(site):
     for handout in handouts:
         assert (site / "downloads" / handout.name).read_bytes() == handout.read_bytes()
         assert f'href="downloads/{handout.name}"' in listing
+
+
+def test_the_browser_has_the_files_of_each_download_and_no_others(site):
+    zipped = {}
+    for path in site.glob("downloads/*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            zipped |= {name: archive.read(name) for name in archive.namelist()}
+        assert (site / "browser" / f"{path.stem}.html").is_file()
+    folder = site / "browser/lite/files"
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert {path.relative_to(folder).as_posix(): path.read_bytes() for path in files} == zipped
 
 
 def test_a_downloaded_lab_runs_on_its_own(unpack, tmp_path):
@@ -63,7 +77,8 @@ def test_a_downloaded_lecture_names_all_that_it_imports(unpack, tmp_path):
         assert required & set(distributions[module]), module
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert set(LECTURE_REQUIREMENTS) - set(project["dependencies"]) <= {"jupyterlab>=4"}
+    declared = {*project["dependencies"], *project["optional-dependencies"]["site"]}
+    assert set(LECTURE_REQUIREMENTS) - declared <= {"jupyterlab>=4"}
 
 
 def test_nothing_is_for_instructors_only(site):
@@ -81,4 +96,5 @@ def test_nothing_is_for_instructors_only(site):
     text = published_text(site)
     assert [secret for secret in secrets if secret in text] == []
     folders = {path.name for path in site.iterdir() if path.is_dir()}
-    assert folders == {"_images", "_static", "downloads", "frames", "lectures", "slides"}
+    assets = {"_images", "_static", "frames", "practice"}
+    assert folders == assets | {"browser", "downloads", "lectures", "slides"}

@@ -17,6 +17,21 @@ FIRST_RESULTS = {
     "k-fold": "04_ridge.html#choosing-the-penalty-by-cross-validation",
     "Tikhonov giraffe": "04_ridge.html#tikhonov-regularisation",
     "xgboost": None,
+    "?!": None,
+    "r-squared": JUDGING,
+    "gauss markov": "09_uncertainty.html#the-gaussmarkov-theorem",
+    "levenberg marquardt": "10_iterated_least_squares.html#levenbergmarquardt",
+}
+MISTYPED = {
+    "psuedoinverse": "pseudoinverse",
+    "rigde": "ridge",
+    "lasoo": "lasso",
+    "outlyer": "outlier",
+    "gradiant decsent": "gradient descent",
+    "tikonov": "tikhonov",
+    "regularization": "regularisation",
+    "cross validaton": "cross validation",
+    "bootstr": "bootstrap",
 }
 
 
@@ -43,6 +58,16 @@ def test_the_right_section_comes_first(visit):
     }
 
 
+def test_a_mistyped_word_finds_what_the_right_one_finds_and_says_so(visit):
+    page = visit("search.html")
+    for typed, meant in MISTYPED.items():
+        page.evaluate("query => search(query)", meant)
+        expected = addresses(page)
+        page.evaluate("query => search(query)", typed)
+        assert addresses(page) == expected != []
+        assert f"“{meant}”" in page.inner_text("#found")
+
+
 def test_from_disk_a_result_has_an_excerpt_and_leads_to_its_section(tab, site):
     tab.goto((site / "index.html").as_uri())
     search(tab, "Tikhonov", box=".sidebar-search")
@@ -57,9 +82,9 @@ def test_text_stays_text_in_a_result(tab, site, tmp_path):
         '<article><section id="a"><h1>A &lt;i&gt;tag</h1><p>Write &lt;img src=x&gt; for a zebra.'
     )
     index = search_index(tmp_path)
-    (tmp_path / "_static").mkdir()
+    (tmp_path / "_static/lunr").mkdir(parents=True)
     (tmp_path / SEARCH_INDEX).write_bytes(index)
-    for name in ("search.html", "_static/search.js"):
+    for name in ("search.html", "_static/search.js", "_static/lunr/lunr.js"):
         shutil.copy(site / name, tmp_path / name)
     tab.goto((tmp_path / "search.html").as_uri())
     assert search(tab, "zebra") == ["my%20page.html#a"]
