@@ -31,11 +31,10 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
         except Exception as error:
             cause = error if isinstance(error, CourseError) else repr(error)
             raise CourseError(f"{names[0]} cannot be imported. Correct it: {cause}") from error
-    declared = []
+    declared, path = [], Path(str(module.__file__))
     for value in vars(module).values():
         if isinstance(value, FromBank):
-            path = Path(str(module.__file__)).with_suffix(DRAWN)
-            declared += drawn_questions(course, lab, value, path)
+            declared += drawn_questions(course, lab, value, path.with_suffix(DRAWN))
         else:
             declared.append(value)
     records: dict[str, Exercise] = {}
@@ -43,5 +42,5 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
         if isinstance(value, Exercise) and records.setdefault(value.name, value) is not value:
             raise CourseError(f"{value.name} has two records in {name}. Remove one.")
     for record in records.values():
-        record.rules = rules
+        record.rules, record.declared_in = rules, path
     return list(records.values())

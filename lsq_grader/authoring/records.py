@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 from lsq_grader.core.errors import CourseError
@@ -81,6 +82,7 @@ class Exercise:
     mistakes: list[Mistake] = field(default_factory=list)
     alternatives: list[Function] = field(default_factory=list)
     rules: CourseRules = CourseRules()  # set as the records are loaded
+    declared_in: Path = Path()  # the module's file, which is set then too
 
     def __post_init__(self) -> None:
         for function in [self.solution, *self.uses]:

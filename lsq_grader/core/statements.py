@@ -15,7 +15,7 @@ _PARSER = threading.Lock()
 warnings.filterwarnings("ignore", module="<unknown>")
 
 
-def parse(source: str) -> ast.Module | None:
+def parse(source: str | bytes) -> ast.Module | None:
     try:
         with _PARSER:
             return ast.parse(source)

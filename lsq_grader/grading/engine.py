@@ -86,14 +86,18 @@ class Engine:
 
 
 def grader_digest(assignment: Assignment) -> str:
-    """A fingerprint of the grader and its settings. When it changes, the class is graded again."""
+    """A fingerprint of the grader, its settings and the author's wording in feedback.
+
+    When it changes, the class is graded again, but no grade is held back meanwhile.
+    """
     course = assignment.course
     settings = [
         {name: getattr(section, name) for name in section.trait_names(config=True)}
         for section in (course.settings, course.limits)
     ]
-    cells = (cell for master in assignment.masters for cell in master.graded.cells)
+    cells = [cell for master in assignment.masters for cell in master.graded.cells]
     skipped = [course.nbgrader.skip_tag in cell.metadata.get("tags", []) for cell in cells]
-    return digest_of(
-        SCORING_VERSION, settings, course.nbgrader.fingerprint(assignment.name), skipped
-    )
+    wording = [cell.source for cell in cells]
+    wording += [mistake.message for each in assignment.exercises for mistake in each.mistakes]
+    nbgrader = course.nbgrader.fingerprint(assignment.name)
+    return digest_of(SCORING_VERSION, settings, nbgrader, skipped, wording)
