@@ -77,7 +77,8 @@ class Note(BaseModel, frozen=True):
 class ReferralKind(StrEnum):
     NEEDS_STOPPED_CELL = auto()
     STOPPED = auto()
-    CONTINUES_BELOW = auto()
+    CONTINUES_BELOW = auto()  # only in results of format 2
+    OTHER_ORDER = auto()
     PASSED_FOR_STUDENT = auto()
     OTHER_NAME = auto()
     RAN_ON_AFTER_ERROR = auto()
@@ -98,6 +99,7 @@ class Referral(BaseModel, frozen=True):
 
     kind: ReferralKind
     stop: Stop | None = None
+    subject: str = ""  # a name in the code
 
 
 class FileFault(StrEnum):

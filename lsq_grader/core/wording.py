@@ -53,6 +53,9 @@ REFERRALS = {
     ReferralKind.RAN_ON_AFTER_ERROR: "a line that Jupyter skips after an error changed the answer",
     ReferralKind.STOPPED: "the code had to be stopped, because {stop}",
     ReferralKind.CONTINUES_BELOW: "a cell below the test changes or completes the answer",
+    ReferralKind.OTHER_ORDER: (
+        "{name} is set twice, or only further down, so the order of running the cells matters"
+    ),
     ReferralKind.PASSED_FOR_STUDENT: (
         "the saved output shows it passing, but it fails when the notebook is run from the top"
     ),
@@ -178,7 +181,8 @@ def note_text(note: Note) -> str:
 
 
 def referral_text(referral: Referral) -> str:
-    return REFERRALS[referral.kind].format(stop=referral.stop and stop_text(referral.stop))
+    stop = referral.stop and stop_text(referral.stop)
+    return REFERRALS[referral.kind].format(stop=stop, name=f"“{referral.subject}”")
 
 
 def rejection_text(file: RejectedFile) -> str:

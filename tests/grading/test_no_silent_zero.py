@@ -229,8 +229,8 @@ def test_cells_that_were_run_in_another_order(tmp_path):
         return {name: score.referral.kind for name, score in scores if score.referral}
 
     assert referrals(ORDINARY) == {
-        "corrected_below": ReferralKind.CONTINUES_BELOW,
-        "constant_below": ReferralKind.CONTINUES_BELOW,
+        "corrected_below": ReferralKind.OTHER_ORDER,
+        "constant_below": ReferralKind.OTHER_ORDER,
         "deleted_import": ReferralKind.PASSED_FOR_STUDENT,
     }
     assert referrals(LAB) == {
@@ -269,7 +269,7 @@ def test_no_output_in_feedback_depends_on_a_hidden_test(tmp_path, lab):
     work.cells.append(new_code_cell("%whos\nprint('seen', seen)"))
     submit(course, "student", work, lab)
     marks = grade(course, lab).standings["student"].marks[lab]
-    assert (marks["secret"].points, marks["open"].points) == (3, 0)
+    assert (marks["secret"].points, marks["open"].score.points_as_run) == (3, 0)
     page = feedback(course, "student", lab)
     assert "seen [1]" in page and "31337" not in page
 

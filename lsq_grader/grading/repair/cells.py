@@ -44,6 +44,15 @@ class Cell:
         return split_statements(self.source)
 
     @cached_property
+    def tree(self) -> ast.Module | None:
+        return parse(self.source)
+
+    @cached_property
+    def pieces(self) -> list["Cell"]:
+        """Each statement, as a cell of its own."""
+        return [Cell("code", each) for each in self.statements]
+
+    @cached_property
     def code(self) -> list[str]:
         return [meaning(each) for each in self.statements]
 

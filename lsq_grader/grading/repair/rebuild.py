@@ -29,6 +29,7 @@ class Part:
     slot: Slot | None = None
     blank: bool = False  # an answer that the student has not touched
     handed_in: Cell | None = None  # the student's copy of this cell of ours
+    merged: list[Cell] = field(default_factory=list)  # the student's cells that make up an answer
 
     @property
     def role(self) -> Role:
@@ -134,12 +135,13 @@ def _fill(
     if slot.role in (Role.CODE_ANSWER, Role.EDITABLE):
         if not worked:
             return [Part(slot.released, slot, blank=slot.is_answer)]
-        return [Part(Cell("code", "\n\n\n".join(cell.source for cell in worked)), slot)]
+        source = "\n\n\n".join(cell.source for cell in worked)
+        return [Part(Cell("code", source), slot, merged=worked)]
     ours = Part(slot.complete, slot)
     if slot.role is Role.PROSE or not worked:
         return [ours]
     extra = [Part(code) for cell in worked if (code := _added_code(slot, cell)).text]
-    kept = " The code added to it still ran." if extra else ""
+    kept = " What was added to it is in a cell of its own." if extra else ""
     if extra or any(cell.code != slot.released.code for cell in worked):
         repairs.append(f"The cell {slot.grade_id} differed from the lab's, and was restored.{kept}")
     return [*extra, ours] if slot.role is Role.TEST else [ours, *extra]
@@ -194,18 +196,35 @@ def _added_prose(slot: Slot, cell: Cell) -> Cell | None:
 def _added_code(slot: Slot, cell: Cell) -> Cell:
     """What the student added to one of our cells. An edit of our own statement is left out."""
     ours = slot.released
-    changes = difflib.SequenceMatcher(None, ours.code, cell.code, autojunk=False).get_opcodes()
+    extended = {
+        index: original.code[0]
+        for index, statement in enumerate(cell.pieces)
+        for original in ours.pieces
+        if _adds_lines(statement, original)
+    }
+    code = [extended.get(index, each) for index, each in enumerate(cell.code)]
+    changes = difflib.SequenceMatcher(None, ours.code, code, autojunk=False).get_opcodes()
     edits = [range(start, end) for kind, _, _, start, end in changes if kind == "replace"]
     kept = []
     for index, statement in enumerate(cell.statements):
         sets_only_our_names = global_names(statement)[1] <= ours.writes
         is_edit = sets_only_our_names and any(index in edit for edit in edits)
         redefines_ours = bound_names(statement, (ast.Assign, ast.FunctionDef)) & ours.defines
-        if is_edit or redefines_ours or cell.code[index] in ours.code:
+        if cell.code[index] in ours.code or (is_edit and index not in extended):
             kept += [f"{comment}\n" for comment in _own_comments(statement, ours)]
+        elif redefines_ours and index not in extended:
+            why = "Not run, since it would replace what the cell above provides:"
+            kept += [f"# {line}\n" for line in [why, *statement.strip().split("\n")]]
         else:
             kept.append(statement)
     return Cell("code", "".join(kept).strip("\n"))
+
+
+def _adds_lines(statement: Cell, ours: Cell) -> bool:
+    """Is it a block of ours, such as an `if`, with every line in place and more among them?"""
+    lines, our_lines = iter(statement.text.split("\n")), ours.text.split("\n")
+    is_block = any(line.endswith(":") and not line.startswith("#") for line in our_lines)
+    return is_block and statement.text != ours.text and all(line in lines for line in our_lines)
 
 
 def _own_comments(statement: str, ours: Cell) -> list[str]:
@@ -213,7 +232,7 @@ def _own_comments(statement: str, ours: Cell) -> list[str]:
     our_lines = {line.strip("# \t") for line in ours.source.split("\n")}
     return [
         comment
-        for comment in re.findall(r"^#.*", statement, re.M)
+        for comment in re.findall(r"^[ \t]*(#.*)", statement, re.M)
         if comment.strip() not in ours.source and comment.strip("# \t") not in {"", *our_lines}
     ]
 
@@ -227,11 +246,11 @@ def _define_helpers_first(parts: list[Part]) -> None:
         position = parts.index(answer)
         above = [part.cell.writes for part in parts[: position + 1] if part.cell.kind == "code"]
         definitions = [
-            Cell("code", statement)
+            statement
             for part in own
             if parts.index(part) > position
-            for statement in part.cell.statements
-            if bound_names(statement, _DEFINITIONS).difference(*above)
+            for statement in part.cell.pieces
+            if bound_names(statement.source, _DEFINITIONS).difference(*above)
         ]
         if needed := needed_by([answer.cell], definitions):
             lines = ["# Copied from below, for the next cell.", *(each.source for each in needed)]

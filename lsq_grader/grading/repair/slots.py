@@ -90,7 +90,11 @@ def match(slots: list[Slot], cells: list[Cell]) -> dict[Cell, Slot]:
     found = {}
     for cell in cells:
         if known := [name for name in cell.ids if name in by_id]:
-            found[cell] = by_id[known[0]]
+            slot = by_id[known[0]]
+            # Prose that was turned into code and typed in is a cell of the student's own.
+            is_reused = slot.role is Role.PROSE and cell.kind == "code"
+            if not (is_reused and cell.writes - slot.released.writes):
+                found[cell] = slot
     _match_exact_text(slots, cells, found)
     if not any(slot.has_record for slot in slots):
         _release_later_copies(cells, found)

@@ -12,6 +12,7 @@ from lsq_grader.core.results import Score
 from lsq_grader.grading.score.exercises import ExerciseScorer
 from lsq_grader.grading.score.other_order import (
     PASSED_FOR_STUDENT,
+    depends_on_order,
     has_another_name,
     saved_check_passed,
 )
@@ -59,7 +60,7 @@ def run_lab(
     # Hidden inputs are sent only now, when everything that feedback shows has been taken.
     scorer = ExerciseScorer(launcher, session, exercises, baseline.stand_in_results)
     scores = {check_id(score.name): score for score in scorer.score_all()}
-    referrals = Referrals(run, baseline)
+    referrals, names = Referrals(run, baseline), [exercise.name for exercise in exercises]
     for grade_id, score in scores.items():
         if score.has_full_marks:
             continue
@@ -67,19 +68,23 @@ def run_lab(
         if check.error and not check.stop:
             score.detail = check.error.evalue
         referral = referrals.for_exercise(score, scorer.incidents[score.name])
-        if referral := referral or _worked_for_student(score, grade_id, run):
+        if referral := referral or _worked_for_student(score, grade_id, run, names):
             score.refer(referral)
         adopt_findings(score, check_ids[grade_id], findings.get(grade_id, []))
     return scores
 
 
-def _worked_for_student(score: Score, grade_id: str, run: NotebookRun) -> Referral | None:
+def _worked_for_student(
+    score: Score, grade_id: str, run: NotebookRun, exercises: list[str]
+) -> Referral | None:
     if has_another_name(score.name, run.rebuilt.parts):
         return Referral(kind=ReferralKind.OTHER_NAME)
     part = next(part for part in run.cells if part.grade_id == grade_id)
     check = run.cells[part]
     fails_here = not score.attempted or (check.error is not None and not check.stop)
-    return PASSED_FOR_STUDENT if fails_here and saved_check_passed(part) else None
+    if fails_here and saved_check_passed(part):
+        return PASSED_FOR_STUDENT
+    return depends_on_order(part, list(run.cells), exercises)
 
 
 def _is_likely_to_hang(exercise: Exercise, checks: Mapping[str, CellRun]) -> bool:

@@ -17,7 +17,7 @@ from lsq_grader.grading.repair.rebuild import Part
 from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.other_order import (
     PASSED_FOR_STUDENT,
-    answer_continues_below,
+    depends_on_order,
     saved_test_passed,
 )
 from lsq_grader.grading.score.points import standard_error
@@ -71,7 +71,7 @@ def run_ordinary(
         error, score = shown[test].error, scores[test.grade_id]
         if error and score.failures and not _has_hidden_part(test) and not shown[test].stop:
             score.detail = error.evalue
-        referral = referrals.for_test(test) or answer_continues_below(test, parts)
+        referral = referrals.for_test(test) or depends_on_order(test, parts)
         if test in passed_for_student and error and not shown[test].stop:
             referral = referral or PASSED_FOR_STUDENT
         if referral:

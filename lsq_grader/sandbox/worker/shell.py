@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import os
 import re
 import subprocess
 from collections.abc import Callable
@@ -74,6 +75,10 @@ class Shell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name in _POINTLESS or line.strip() == "autoreload":
             return None
+        if magic_name == "cd":  # IPython's own keeps a history, where confined code cannot write
+            folder = os.path.expanduser(self.var_expand(line).removeprefix("-q ").strip(" '\""))
+            # A folder that only the student has was the notebook's own, and we are in that.
+            return os.chdir(folder) if os.path.isdir(folder) else None
         return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
     def system(self, cmd: str) -> None:
@@ -81,6 +86,9 @@ class Shell(InteractiveShell):
         if re.search(r"\b(pip3?|conda|mamba|apt|apt-get)\b", cmd):
             return
         command = self.var_expand(cmd, depth=1)
+        archive = re.match(r"unzip .*?(\S+\.zip)$", command)
+        if archive and not os.path.exists(archive[1]):
+            return  # in Colab, this unpacks the handout
         with self.watch.paused():
             done = subprocess.run(
                 command, shell=True, capture_output=True, text=True, errors="replace"
