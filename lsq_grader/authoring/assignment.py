@@ -96,8 +96,9 @@ class Assignment:
     def released_files(self) -> dict[str, bytes]:
         """All that a student receives, by relative path. Refuses to give away a secret."""
         for master in self.masters:
-            if exposed := find_exposed(master.released, master.solved, bool(self.exercises)):
-                raise CourseError(f"{self.folder / master.name}.ipynb: {exposed}")
+            path = self.folder / f"{master.name}.ipynb"
+            if exposed := find_exposed(master.released, master.solved, path, bool(self.exercises)):
+                raise CourseError(f"{path}: {exposed}")
         files = {f"{each.name}.ipynb": notebook_bytes(each.released) for each in self.masters}
         if self.exercises:
             files[FILE_NAME] = self._checks_file

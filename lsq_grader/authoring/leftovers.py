@@ -1,12 +1,15 @@
 """Secrets that nbgrader's own steps leave in a released notebook."""
 
 import re
+from difflib import SequenceMatcher
 from os.path import commonprefix
+from pathlib import Path
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from lsq_grader.authoring.notebooks import cells_in
 from lsq_grader.authoring.secrets import (
     CONCLUSIVE_LENGTH,
     SCHEME_HEADING,
@@ -45,12 +48,17 @@ def remove_leftovers(released: NotebookNode, solved: NotebookNode) -> None:
                 del cell.attachments[name]
 
 
-def find_exposed(released: NotebookNode, solved: NotebookNode, is_lab: bool) -> str:
+def find_exposed(released: NotebookNode, solved: NotebookNode, path: Path, is_lab: bool) -> str:
     """Which cell would show students a secret, and what to do about it. Empty if none would."""
+    # The file has no header, and may not have its generated cells yet.
+    saved = [cell["source"] for cell in cells_in(path)]
+    same = SequenceMatcher(None, [cell.source for cell in solved.cells], saved, autojunk=False)
+    numbers = {a + n: b + n + 1 for a, b, size in same.get_matching_blocks() for n in range(size)}
     pairs = list(zip(solved.cells, released.cells, strict=True))
     secrets = [secret for pair in pairs for secret in secrets_of(*pair)]
-    for number, (before, cell) in enumerate(pairs, start=1):
-        where = f"Cell {number} ({cell.source.strip()[:40]!r})"
+    for index, (before, cell) in enumerate(pairs):
+        which = f"Cell {numbers[index]}" if index in numbers else "A header, footer or new cell"
+        where = f"{which} ({cell.source.strip()[:40]!r})"
         kept_lines = set(before.source.splitlines()) & set(cell.source.splitlines())
         if markers := sorted(filter(is_marker, kept_lines)):
             return f"{where} has {markers[0].strip()!r}, which hides nothing. Check its spelling."

@@ -82,10 +82,11 @@ def _release_one(launcher: "Launcher", lab: str, solutions: bool) -> list[str]:
     else:
         path = os.path.relpath(write_release(assignment))
         say(console, f"{'Released' if remarks else 'Verified and released'}. Hand out {path}")
-        if others := [name for name in assignment.files if name != FILE_NAME]:
+        left_out = assignment.left_out
+        if others := [name for name in assignment.files if name not in {FILE_NAME, *left_out}]:
             more = f", and {len(others) - MOST_NAMED} more" if others[MOST_NAMED:] else ""
             say(console, f"  It also holds {', '.join(others[:MOST_NAMED])}{more}.")
-        for name, why in assignment.left_out.items():
+        for name, why in left_out.items():
             say(console, f"  Left out {name}: {why}.")
     for remark in remarks:
         say(console, f"  {remark}", "yellow")

@@ -52,6 +52,8 @@ class Launcher:
         self.course, self.limits = course, course.limits
         self._must_confine = not (trusted or course.settings.allow_unconfined)
         available = confinement()
+        # Why code runs with all the instructor's rights, once that is known to be so.
+        self.unconfined = available.description if available.method is Method.NONE else ""
         if available.method is Method.NONE and self._must_confine:
             raise _refusal(available.description)
         self._cleanup, self._lock = ExitStack(), threading.Lock()
@@ -73,12 +75,23 @@ class Launcher:
         except NotConfined as fault:
             if self._must_confine:
                 raise _refusal(str(fault)) from None
+            self.unconfined = str(fault)
         with self._lock:
             if self._starter is self._preferred:
                 self._starter = self._cleanup.enter_context(
                     _ProcessStarter(self.course, Method.NONE)
                 )
         return self._starter.start(files)
+
+
+def self_test(course: Course) -> str:
+    """Start one process. Return why students' code cannot be confined here, or "" if it can."""
+    try:
+        with Launcher(course, trusted=True) as launcher:
+            launcher.start({}).close()
+    except CourseError as error:
+        return str(error).rstrip(".")
+    return launcher.unconfined
 
 
 def _refusal(reason: str) -> CourseError:

@@ -14,6 +14,7 @@ from classroom import (
     make_course,
     mark,
     ordinary_assignment,
+    run,
     solved,
     submit,
     tiny_lab,
@@ -144,6 +145,32 @@ def test_what_appears_after_the_release_counts_for_nothing(course, lab):
     (folder / "todo.txt").write_text("Book a room.")
     assert checks_digest(Assignment(course, lab)) == before
     Assignment(course, lab).check_against_release()
+
+
+def test_a_fault_is_placed_by_the_cells_of_the_file_that_has_it(course):
+    def fault(header, cells):
+        write_source(course.root, ".", [new_code_cell("pass"), header], name="header")
+        write_source(course.root, ORDINARY, [*ordinary_assignment(), *cells])
+        with_header = configure(course.root, "c.IncludeHeaderFooter.header = 'source/header.ipynb'")
+        with pytest.raises(CourseError) as refused:
+            Assignment(with_header, ORDINARY, releasing=True).released_files()
+        return str(refused.value)
+
+    misspelt = new_code_cell("### BEGIN HIDDEN TEST\nassert True")
+    assert f"Cell {len(ordinary_assignment()) + 1} (" in fault(new_code_cell("1"), [misspelt])
+    assert "A header" in fault(misspelt, [])
+
+
+def test_a_data_set_of_a_hidden_test_is_listed_only_as_left_out(course):
+    cells = ordinary_assignment()
+    cells[1].source += "\nfrom lsq_kit.datasets import load\nload('mine')"
+    cells[3].source = cells[3].source.replace("### END", "load('exam')\n### END")
+    write_source(course.root, ORDINARY, cells)
+    for name in ("mine", "exam"):
+        write_atomically(course.root / f"lsq_kit/data/{name}.csv", f"{name}\n1\n")
+    printed = run(course.root, "lsq", "release", ORDINARY)
+    assert "It also holds lsq_kit/data/mine.csv." in printed
+    assert printed.count("exam.csv") == 1 and "Left out lsq_kit/data/exam.csv" in printed
 
 
 def test_an_unreleased_answer_or_a_lost_notebook_stops_the_grading(course):

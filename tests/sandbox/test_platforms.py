@@ -1,6 +1,8 @@
 """Where confinement does not hold, nothing is graded. Limits hold on every system."""
 
+import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,13 +13,16 @@ import psutil
 import pytest
 import systems
 from classroom import LAB, grade, make_course, solved, submit
+from rich.console import Console
 
+from lsq_grader.cli.demo import week
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.reasons import StopKind
 from lsq_grader.grading.whole_class import grade_class
+from lsq_grader.reports.term.progress import describe_confinement
 from lsq_grader.sandbox import launcher
 from lsq_grader.sandbox.launcher import Confinement, Launcher, confinement
-from lsq_grader.sandbox.protocol import Method
+from lsq_grader.sandbox.protocol import Incident, Method
 from lsq_grader.sandbox.session import Session
 
 SPAWN = "c.Grader.start_method = 'spawn'"
@@ -82,6 +87,26 @@ def test_a_method_that_cannot_be_run_fails_closed(tmp_path, monkeypatch):
     with Launcher(make_course(tmp_path, SPAWN)) as started:  # noqa: SIM117
         with pytest.raises(CourseError, match="cannot be confined.*sandbox_init"):
             started.start({})
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="Seatbelt is there")
+def test_status_and_the_demo_tell_of_a_method_that_cannot_be_run(tmp_path, monkeypatch):
+    course = make_course(tmp_path / "course")
+    assert "is confined by" in describe_confinement(course)
+    monkeypatch.setattr(launcher, "confinement", lambda: Confinement(Method.SEATBELT, "Seatbelt"))
+    assert re.search("cannot be confined.*sandbox_init", describe_confinement(course))
+
+    whole_class = week.simulated_class
+    monkeypatch.setattr(week, "simulated_class", lambda master: whole_class(master)[:1])
+    console = Console(file=io.StringIO(), width=400)
+    week.run_demo(tmp_path / "demo", 1, console)
+    assert re.search("ran unconfined.*sandbox_init", console.file.getvalue().splitlines()[-1])
+
+
+def test_a_pool_of_new_pythons_is_noticed_since_seatbelt_may_stop_them(started):
+    code = "import multiprocessing\nmultiprocessing.get_context('spawn').Process().start()"
+    with Session(started, {}, total_seconds=100) as session:
+        assert Incident.STARTS_PROCESS in session.run_cell(code, 30).incidents
 
 
 def test_where_code_cannot_be_confined_the_instructor_has_to_opt_in(tmp_path, monkeypatch):

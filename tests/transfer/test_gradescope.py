@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import systems
-from classroom import LAB, ORDINARY, SECRETS, make_course, make_environment, run, solved
+from classroom import LAB, ORDINARY, SECRETS, make_course, make_environment, released, run, solved
 from nbformat.v4 import new_code_cell
 
 from lsq_grader.core.errors import CourseError
@@ -111,6 +111,15 @@ def test_a_file_that_is_no_notebook_is_said_to_be_ungraded(course, tmp_path):
     assert "NOT been graded" in results["output"] and "<b>.pdf is a PDF" in results["output"]
     assert results["output_format"] == "text"
     assert [test["visibility"] for test in results["tests"]] == ["hidden"]
+
+
+def test_the_untouched_handout_is_said_to_have_no_answers(course, tmp_path):
+    def output(work):
+        (tmp_path / f"{LAB}.ipynb").write_text(json.dumps(work))
+        return as_gradescope(grade_submission(course.root, LAB, tmp_path))["output"]
+
+    assert "has no answers" in output(released(course))
+    assert "has no answers" not in output(solved(course))
 
 
 def test_a_run_that_is_cut_off_leaves_results(course, autograder):

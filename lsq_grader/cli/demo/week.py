@@ -17,6 +17,7 @@ from lsq_grader.cli.demo.students import SimulatedStudent, simulated_class
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.students import split_name
 from lsq_grader.core.tables import write_table
+from lsq_grader.core.text import say
 from lsq_grader.grading.summary import print_summary, progress_bar
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.release.new_course import init_course
@@ -65,6 +66,8 @@ def run_demo(root: Path, jobs: int, console: Console) -> None:
     console.print(f"A student's feedback: {page}", soft_wrap=True)
     try_it = f"cd {shlex.quote(str(root))} && lsq mark {LAB}"
     console.print(f"To try the marking page: {try_it}", soft_wrap=True)
+    if why := launcher.unconfined:
+        say(console, f"The demo ran unconfined, which `lsq grade` will refuse: {why}.", "yellow")
     (root / MARKER).touch()
 
 

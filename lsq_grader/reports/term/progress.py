@@ -12,8 +12,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.text import print_list, say
 from lsq_grader.reports.term.overview import AssignmentState, LastExport, Overview
-from lsq_grader.sandbox.launcher import confinement
-from lsq_grader.sandbox.protocol import Method
+from lsq_grader.sandbox.launcher import confinement, self_test
 
 _COUNTS = ("Collected", "Graded", "Unmarked", "Held back", "Exported")
 
@@ -63,10 +62,8 @@ def print_progress(overview: Overview, console: Console) -> bool:
 
 
 def describe_confinement(course: Course) -> str:
-    here = confinement()
-    if here.method is not Method.NONE:
-        return f"Students' code is confined by {here.description}."
-    why_not = here.description
+    if not (why_not := self_test(course)):
+        return f"Students' code is confined by {confinement().description}."
     if course.settings.allow_unconfined:
         return f"Students' code runs with all your rights (c.Grader.allow_unconfined): {why_not}."
     return f"Students' code cannot be confined, so `lsq grade` will not run it: {why_not}."

@@ -40,6 +40,8 @@ _ALWAYS = {
         Incident.STARTS_PROCESS,
     ),
 }
+# They start a new Python with no event of their own. Seatbelt stops Homebrew's and python.org's.
+_SPAWNERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver")
 _READS_A_PATH = {"open", "os.listdir", "os.scandir"}
 _CHANGES_A_PATH = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "sqlite3.connect"}
 _AUDITED = {"socket.__new__", *_ALWAYS, *_READS_A_PATH, *_CHANGES_A_PATH}
@@ -61,7 +63,9 @@ class Watch:
         threading.excepthook = lambda failed: self.error(failed.exc_value)
 
         def audit(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in _AUDITED and not getattr(self._thread, "paused", False):
+            if event == "import" and arguments[0] in _SPAWNERS:
+                self.note(Incident.STARTS_PROCESS)
+            elif event in _AUDITED and not getattr(self._thread, "paused", False):
                 with self.paused():
                     self._attempt(event, arguments)
 

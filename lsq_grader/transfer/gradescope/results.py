@@ -4,12 +4,12 @@ Gradescope shows students no total while any test is hidden from them. So work t
 gets a test that only the staff ever see, and its partial score is never shown as a grade.
 """
 
-from itertools import groupby
 from typing import Any
 
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.results import Result, Score
 from lsq_grader.core.wording import attention_text, rejection_text
+from lsq_grader.reports.feedback.verdict import score_text
 
 Json = dict[str, Any]
 
@@ -28,6 +28,8 @@ def as_gradescope(result: Result) -> Json:
     if result.attention:
         return not_graded(attention_text(result.attention), _advice(result.attention))
     lines = ["Your notebook was received and run. Its marks appear when grades are published."]
+    if not any(score.attempted for score in result.scores):
+        lines = [_FOR_THE_STUDENT[Cause.WORK_MAY_BE_ELSEWHERE]]
     if result.repairs:
         lines += ["", "It was repaired first, which costs no points:", *result.repairs]
     tests = [_test(score) for score in result.scores if score.automatic or score.referral]
@@ -71,19 +73,9 @@ def _for_the_staff(text: str) -> Json:
 
 
 def _test(score: Score) -> Json:
-    test = {"name": score.name, "output": _explanation(score), "visibility": "after_published"}
+    output = f"{score_text(score)}\n{score.detail}".strip()
+    test = {"name": score.name, "output": output, "visibility": "after_published"}
     if score.referral:
         name = f"{score.name} (a person marks this, out of {score.max_points:g})"
         return test | {"name": name, "status": "failed"}
     return test | {"score": score.points, "max_score": score.max_points}
-
-
-def _explanation(score: Score) -> str:
-    lines = ["" if score.attempted else "Not attempted.", score.diagnosis, score.note]
-    failed = sorted((case.problem, case.name) for case in score.cases if not case.passed)
-    for problem, cases in groupby(failed, key=lambda pair: pair[0]):
-        names = ", ".join(f"“{name}”" for _, name in cases)
-        lines.append(f"On {names}, {problem}.")
-    if failed:
-        lines += [score.detail, score.revisit and f"To revisit: {score.revisit}."]
-    return "\n".join(filter(None, lines))
