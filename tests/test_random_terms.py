@@ -266,6 +266,11 @@ class Walk:
             }
             lab.rows[student, kind] = row
         write(self.course.root / "decisions.csv", self.term.decisions())
+        if attempt and self.random.random() < 0.6:  # chance alone seldom picks the same team again
+            self.hand_in(lab, lab.team(student))
+            self.collect(lab)
+            self.mark(lab)
+            self.check(lab)
 
     # What comes out
 

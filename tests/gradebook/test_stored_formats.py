@@ -21,7 +21,7 @@ from lsq_grader.gradebook.database import (
 STORED = Path(__file__).with_name("stored")
 
 
-@pytest.mark.parametrize("version", sorted(path.name for path in STORED.iterdir()))
+@pytest.mark.parametrize("version", sorted(each.parent.name for each in STORED.glob("*/*.sql")))
 def test_marks_and_the_roster_survive_an_upgrade(tmp_path, version):
     course, stored = make_course(tmp_path), STORED / version
     with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
