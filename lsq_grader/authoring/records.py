@@ -39,6 +39,8 @@ class Case:
         expected: Any = None,
         raises: type[Exception] | None = None,
     ) -> None:
+        if not isinstance(name, str):
+            raise CourseError("A case begins with its name, as in Case('two points', x, y).")
         error = raises.__name__ if raises else ""
         try:
             plain, expected = encode(list(inputs), exactly=True), decode(encode(expected))

@@ -152,6 +152,7 @@ def as_total(body, head="total(x)"):
     [
         (as_input("lambda x: x"), "'mine' holds a value of type function"),
         (as_input("sparse.eye(2, format='csr')"), "'mine' holds a value of type csr_"),
+        ("Case(np.ones(2))", "begins with its name"),
         (as_input("{1, 2}"), "type set"),
         (as_input("(x for x in [1])"), "type generator"),
         (as_input("{1: 2}"), "keys that are not text"),

@@ -6,10 +6,12 @@ import re
 import shutil
 
 import pytest
-from classroom import LAB, ORDINARY, grade, make_course, mark, run, solved, submit
+from classroom import LAB, ORDINARY, grade, make_course, mark, solved, submit
+from typer.testing import CliRunner
 
 from lsq_grader.authoring.assignment import Assignment, read_folder
 from lsq_grader.authoring.loading import load_exercises
+from lsq_grader.cli import app
 from lsq_grader.core.course import Course
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.release.handout import leftover_handouts, write_release
@@ -54,7 +56,9 @@ def test_no_link_is_dead_and_no_table_has_another_unit(units):
 
 
 def test_a_small_course_keeps_its_units_through_an_update_and_a_new_term(tmp_path):
-    said = run(tmp_path, "lsq", "init", "small", "--units", "4", status=1)
+    done = CliRunner().invoke(app, ["init", str(tmp_path / "small"), "--units", "4"])
+    said = done.output
+    assert done.exit_code == 1
     assert "Unit 04 builds on unit 02." in said and "project: it needs unit 01, unit 02." in said
     course = Course.open(tmp_path / "small")
     assert course.labs() == ["derivations", "lab04_ridge", "quiz"]
@@ -71,7 +75,7 @@ def test_a_small_course_keeps_its_units_through_an_update_and_a_new_term(tmp_pat
     assert read_chosen_units(tmp_path / "next") == [4]
 
 
-def test_deleting_an_assignment_removes_its_handout_and_nobodys_work(tmp_path):
+def test_deleting_an_assignment_removes_its_handout_and_nobodys_work(tmp_path, monkeypatch):
     course = make_course(tmp_path)
     for lab in course.labs():
         write_release(Assignment(course, lab))
@@ -82,7 +86,8 @@ def test_deleting_an_assignment_removes_its_handout_and_nobodys_work(tmp_path):
     (tmp_path / "handouts" / "slides.zip").write_bytes(b"mine")
     shutil.move(course.source(ORDINARY), tmp_path / "kept")
 
-    assert "Removed handouts/ordinary.zip" in run(tmp_path, "lsq", "release", status=1)
+    monkeypatch.chdir(tmp_path)
+    assert "Removed handouts/ordinary.zip" in CliRunner().invoke(app, ["release"]).output
     assert {path.name for path in tmp_path.glob("handouts/*")} == {f"{LAB}.zip", "slides.zip"}
     assert not course.release(ORDINARY).exists()
     shutil.move(tmp_path / "kept", course.source(ORDINARY))
