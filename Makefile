@@ -35,6 +35,7 @@ lint: $(call needs,test)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 site: $(call needs,site)
 	$(BIN)/lsq site

@@ -13,6 +13,8 @@ from classroom import ROOT
 
 NOTEBOOKS = sorted([*ROOT.glob("course/lectures/*.ipynb"), *ROOT.glob("release/*/*.ipynb")])
 NOTEBOOKS += sorted(ROOT.glob("course/*.ipynb"))
+# It quotes the notation of workings, which are read by a parser and are never run as Python.
+NOTEBOOKS.remove(ROOT / "release" / "derivations" / "derivations.ipynb")
 
 
 def bound_names(code):
