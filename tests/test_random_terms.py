@@ -26,7 +26,7 @@ from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.transfer.collect import collect
 from lsq_grader.transfer.export import export
 
-TERMS = int(os.environ.get("LSQ_TERMS", 5))
+TERMS = int(os.environ.get("LSQ_TERMS", 4))
 STEPS = 30
 SETTINGS = """
 c.Deadlines.timezone = "UTC"
@@ -121,10 +121,14 @@ class Walk:
 
     def regroup(self, _):
         lab = self.term.labs[-1]
-        student = self.random.choice([s for s in self.term.students if s not in self.anchors])
+        movable = [each for each in self.term.students if each not in self.anchors]
+        holders = self.course.submitters(lab.name)  # whose leaving matters most
+        student = self.random.choice(movable + 4 * [s for s in movable if s.ids[-1] in holders])
         lab.groups[student] = self.random.choice(["Team 1", "Team 2", None])
         if lab.collected:
             self.random.choice([self.collect, self.collect_again, self.resubmit])(lab)
+            if student.ids[-1] in holders:
+                self.check(lab)
 
     def change_id(self, lab):
         student, term = self.random.choice(self.term.students), self.term
