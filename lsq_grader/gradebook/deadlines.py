@@ -276,7 +276,7 @@ class LatePolicy:
         for student, decision in self.decisions.about[kind].items():
             times[student] = self._settings.read_time(decision.value, decision.error)
             if kind is DecisionKind.EXTENSION and self.due and times[student] < self.due:
-                raise decision.error(f"the time for {student} is before {self._lab} is due")
+                raise decision.error(f"this is before {self._lab} is due. Correct or delete it")
         return times
 
 

@@ -103,6 +103,9 @@ class Decisions:
                 f"{student} is both excused from {lab} and given a grade. Keep one row"
             )
 
+    def by_student(self) -> list[tuple[str, Decision]]:
+        return [*self.points, *(row for each in self.about.values() for row in each.items())]
+
     def _add(self, decision: Decision, find_student: Callable[[str], str]) -> None:
         try:
             student = find_student(decision.student)
@@ -157,6 +160,8 @@ def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
             if bool(cell) != (name in _FILLED_IN[kind]):
                 problem = f"takes no {name}" if cell else f"needs the {name} filled in"
                 raise table.error(row, f"'{kind}' {problem}.")
+        if read_points(cells["reason"]) is not None:
+            raise table.error(row, "the reason is only a number. Write 1.5 for 1,5, and a reason.")
         try:
             lab = cells["assignment"] and find_lab(cells["assignment"])
         except CourseError as error:
@@ -210,12 +215,21 @@ def _title(grade_id: str) -> str:
 
 def check_students(decisions: Decisions, known: Collection[str]) -> None:
     """For an assignment without a roster, where a misspelt id would otherwise go unnoticed."""
-    rows = [*decisions.points, *(row for each in decisions.about.values() for row in each.items())]
-    for student, decision in rows:
+    for student, decision in decisions.by_student():
         # Somebody may have yet to hand in, but an accent may also have been misread.
         is_a_time = decision.kind in (DecisionKind.EXTENSION, DecisionKind.HANDED_IN)
         if student not in known and not (is_a_time and student.isascii() and " " not in student):
             raise decision.error(f"the gradebook has no student {decision.student!r}")
+
+
+def check_participants(decisions: Decisions, here: Collection[str]) -> None:
+    """For an anonymous assignment, where a row about a name would miss that student's work."""
+    for student, decision in decisions.by_student():
+        if decision.lab and student not in here:
+            raise decision.error(
+                f"{decision.lab} is anonymous, so it is unknown whose work is {student}'s. Use the "
+                "participant's id, as in submitted/, or reveal the identities"
+            )
 
 
 def waive(standing: Standing, waived: Waived) -> None:

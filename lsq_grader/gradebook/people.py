@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
@@ -35,6 +36,14 @@ class Listing(BaseModel):
     @property
     def id(self) -> str:
         return self.key.rpartition("/")[2]
+
+    def clashes_with(self, other: "Listing") -> bool:
+        """The id is the same, but both have a name and an address, and they share neither."""
+        both = (self, other)
+        names = [{frozenset(words(name)) for name in each.names} for each in both]
+        addresses = [{id_key(alias) for alias in each.aliases if "@" in alias} for each in both]
+        differ = all(mine and its and not mine & its for mine, its in (names, addresses))
+        return differ and id_key(self.key) == id_key(other.key)
 
 
 class Listings(BaseModel):
@@ -139,11 +148,16 @@ class People:
             for text in {key, each.id, *each.aliases, *logins, *each.names, *last_name_first}:
                 self._keys_by_words[words(text)].add(key)
         self._follow(decisions)
+        self._clashes: list[list[str]] = []
         for keys in self._evidence():
             people = {self._by_key[key] for key in keys}
             rosters = [roster for each in people for roster in each.rosters]
             if len(rosters) == len(set(rosters)):
-                self._join(keys)
+                pairs = combinations((self._listings[key] for key in keys), 2)
+                clashes = [[one.key, other.key] for one, other in pairs if one.clashes_with(other)]
+                self._clashes += clashes
+                if not clashes:
+                    self._join(keys)
 
     def of(self, lab: str, id_: str) -> Person:
         key = f"{lab}/{id_}" if f"{lab}/{id_}" in self._by_key else self._key_of_id.get(id_, id_)
@@ -159,14 +173,15 @@ class People:
         return list(dict.fromkeys(self._by_key[key] for key in self._keys_called(text)))
 
     def questions(self, among: Collection[Person] | None = None) -> dict[Person, str]:
-        """For those who share only a name with somebody, and were never on a roster with them."""
+        """For those who share only a name or digits with somebody, and never a roster."""
         by_name: dict[tuple[str, ...], list[Person]] = defaultdict(list)
         for person in dict.fromkeys(self._by_key.values()) if among is None else among:
             for each in person.listings:
                 for name in each.names or filter(is_lasting, [each.id]):
                     by_name[tuple(sorted(words(name)))].append(person)
         questions = {}
-        for namesakes in (people for people in by_name.values() if len(people) > 1):
+        clashing = ([self._by_key[key] for key in keys] for keys in self._clashes)
+        for namesakes in (people for people in [*by_name.values(), *clashing] if len(people) > 1):
             # One of each kind is enough, even if a whole class has the same name.
             others = {frozenset(each.rosters): each for each in namesakes}.values()
             for person, other in ((one, other) for one in namesakes for other in others):
@@ -221,8 +236,9 @@ class People:
 
 def _question(person: Person, other: Person) -> str:
     first, second = sorted([person.main.key, other.main.key])
+    shared = "digits" if id_key(first) == id_key(second) else f"name {person.name or other.name}"
     return (
-        f"Are {first} and {second} one person? They have only the name {person.name or other.name} "
+        f"Are {first} and {second} one person? They have only the {shared} "
         f"in common. Add a row {HOW_TO_DECIDE}. Write '{DecisionKind.DIFFERENT_FROM}' if they are "
         f"two: ,{first},{DecisionKind.SAME_AS},{second},checked"
     )

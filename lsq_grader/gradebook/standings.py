@@ -20,6 +20,7 @@ from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.decisions import (
     DecisionKind,
     Waived,
+    check_participants,
     check_students,
     rule,
     waive,
@@ -38,6 +39,8 @@ def standings(course: Course, lab: str, *, checks: str = "") -> dict[str, Standi
     policy = LatePolicy(course, lab)
     class_list = policy.class_list
     owners = class_list.owners
+    if any(class_list.people.of(lab, each).is_anonymous for each in owners):
+        check_participants(policy.decisions, {*class_list.listed, *owners})
     with read_gradebook(course) as database:
         names = student_names(database)
         assignment = database.query(api.Assignment).filter_by(name=lab).one_or_none()

@@ -6,8 +6,9 @@ from contextlib import suppress
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of
-from lsq_grader.core.students import Student
-from lsq_grader.gradebook.people import Listings, People, read_people
+from lsq_grader.core.students import Student, id_key
+from lsq_grader.gradebook.decisions import HOW_TO_DECIDE, DecisionKind, read_decisions
+from lsq_grader.gradebook.people import Listing, Listings, People, read_people
 from lsq_grader.lms.roster import GradeColumn, Roster
 from lsq_grader.reports.term.overview import LastExport
 
@@ -17,6 +18,16 @@ def people_with(
 ) -> People:
     """The list of people as it would be with these students. Nothing is stored."""
     listings = Listings.load(course)
+    joins = (each for each in read_decisions(course) if each.kind is DecisionKind.SAME_AS)
+    settled = {id_key(each.value) for each in joins if each.student == each.value}
+    known = {each.key: each for each in listings.listings if id_key(each.key) not in settled}
+    for new in (each for each in students if each.id in known and each.name):
+        if known[new.id].clashes_with(Listing(key=new.id, names=[new.name], aliases=[new.email])):
+            raise CourseError(
+                f"{new.id} was {known[new.id].names[-1]}, and is now {new.name}, with another "
+                "address. If they are two people, give the second another id. Otherwise add a row "
+                f"{HOW_TO_DECIDE}: ,{new.id},{DecisionKind.SAME_AS},{new.id},checked"
+            )
     listings.add(lab, students, _digest(students, roster))
     return read_people(course, listings)
 

@@ -195,7 +195,7 @@ def test_a_plain_roster_may_give_times(hand_in):
     _, report = hand_in(files, PLAIN, ZONE, DUE, PENALTY)
     assert not report.needs_instructor and "counts as on time" in report.notes[0]
 
-    roster = "id,submitted\n00701,2027-01-22 17:00\n00702,\n"
+    roster = "id,submitted\n00701,2027-01-22 17:00\n00702,\n00703,\n"
     course, report = hand_in(files, roster, ZONE, DUE, PENALTY)
     assert read_submission(course, LAB, "00701").timestamp == DUE_UTC
     assert [student for student, _ in report.questions] == ["00702"]

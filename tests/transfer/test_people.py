@@ -305,3 +305,75 @@ def test_the_newest_roster_says_who_is_excused(term):
     assert absent() == "excused"
     upload("named", gradebook())  # the first file once more
     assert upload(ORDINARY, column="Homework").excused == ["906"] and absent() == "excused"
+
+
+FIRST_OWNER = "id,name,email\n00703,Simulated C,c@example.edu\n"
+
+
+@pytest.mark.parametrize(("answer", "rows"), [("same as", 1), ("different from", 2)])
+def test_the_same_digits_with_another_name_and_address_are_asked_about(course, answer, rows):
+    hand_in(course, LAB, ["00703.ipynb"], FIRST_OWNER)
+    report = hand_in(course, SECOND, ["703.ipynb"], "id,name,email\n703,Simulated D,d@example.edu")
+    ((_, question),) = report.questions
+    assert "Are 00703 and 703 one person? They have only the digits" in question
+    assert questions(course) == [question]
+    decide(course, f",00703,{answer},703")
+    assert len(ids(course)) == rows and not questions(course)
+
+
+def test_the_same_id_with_another_name_and_address_is_refused_until_confirmed(course):
+    hand_in(course, LAB, ["00703.ipynb"], FIRST_OWNER)
+    before, later = files_in(course.root), FIRST_OWNER.replace("C,c@", "D,d@")
+    with pytest.raises(CourseError, match=r"was Simulated C, and is now.*,00703,same as,00703"):
+        hand_in(course, SECOND, ["00703.ipynb"], later)
+    assert files_in(course.root) == before
+    decide(course, ",00703,same as,00703")
+    assert not hand_in(course, SECOND, ["00703.ipynb"], later).needs_instructor
+    assert ids(course) == ["00703"]
+
+
+def test_a_row_about_a_name_is_refused_while_the_work_is_anonymous(term):
+    decide(term, ",s0@example.edu,drop,", f"{ORDINARY},participant-21,grade,1")
+    assert standings(term, ORDINARY)["participant-21"].score == 1
+    decide(term, f"{ORDINARY},s0@example.edu,extension,2021-01-25T17:00Z")
+    with pytest.raises(CourseError, match="line 2: ordinary is anonymous"):
+        export(term, ORDINARY, None, term.root / "upload")
+    assert export(term, ORDINARY, SAMPLES / "revealed-worksheet.csv", term.root / "upload").exported
+
+
+def test_a_roster_of_part_of_the_class_spares_nobody_their_zero(course):
+    files = ["Simulated Één_581_assignsubmission_file/a.ipynb"]
+    extended = 'Submitted - Extension granted until: Monday, 25 January 2027, 5:00 PM"'
+    hand_in(course, LAB, files, MOODLE.replace("No submission", f'"{extended}'))
+    due = standings(course, LAB)["sim3@example.edu"].due
+    part = MOODLE.partition("Participant 583")[0]
+    for _ in range(2):
+        ((_, question),) = hand_in(course, LAB, files, part).questions
+        assert "No longer on the roster" in question and "Simulated 03" in question
+        left = standings(course, LAB)["sim3@example.edu"]
+        assert due and (left.status, left.due) == ("missing", due)
+    decide(course, ",sim3@example.edu,drop,")
+    assert not hand_in(course, LAB, files, part).needs_instructor
+
+
+def test_a_grade_with_nothing_collected_is_not_left_out_in_silence(course):
+    hand_in(course, LAB, ["00701.ipynb"], PLAIN)
+    decide(course, f"{SECOND},00701,grade,3")
+    with pytest.raises(CourseError, match=f"line 2: .* until you collect work for {SECOND}"):
+        table(course)
+
+
+def test_a_time_that_was_corrected_to_an_earlier_one_is_collected_first(term):
+    roster = "id,email,submitted\nu0,s0@example.edu,2021-01-23 18:00:30\n"
+    work = {"u0.ipynb": next(term.submitted("named", "s0@example.edu").glob("*.ipynb")).read_text()}
+    hand_in(term, "named", work, roster)
+    classroom.grade(term, "named", jobs=1)
+
+    def upload(text):
+        return export(term, "named", write(term.root.parent / "e.csv", text), term.root / "upload")
+
+    assert upload(roster.replace(":30", "")).exported
+    corrected = roster.replace("01-23", "01-21")
+    assert "Collect again" in upload(corrected).held_back["s0@example.edu"]
+    hand_in(term, "named", work, corrected)
+    assert upload(corrected).exported

@@ -14,6 +14,7 @@ from lsq_grader.core.files import write_atomically
 from lsq_grader.core.standing import Status
 from lsq_grader.core.tables import as_text, write_table
 from lsq_grader.core.values import share_of, write_points
+from lsq_grader.gradebook.decisions import DecisionKind, read_decisions
 from lsq_grader.gradebook.people import Person, is_lasting
 from lsq_grader.reports.term.overview import AssignmentState, Overview
 from lsq_grader.settings import CONFIG_FILE
@@ -42,6 +43,9 @@ def write_totals(course: Course, overview: Overview, path: Path) -> int:
     _check_may_replace(path)
     weights = read_weights(course)
     begun = [each for each in overview.assignments if each.is_collected]
+    for row in read_decisions(course):
+        if row.kind is DecisionKind.GRADE and all(each.name != row.lab for each in begun):
+            raise row.error(f"this grade can be in no total until you collect work for {row.lab}")
     if weights and (unweighted := [each.name for each in begun if each.name not in weights]):
         raise CourseError(
             f"c.Term.weights in {CONFIG_FILE} has no weight for {', '.join(unweighted)}. "

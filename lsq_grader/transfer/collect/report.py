@@ -11,10 +11,16 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.text import label, print_list, say
 from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.deadlines import LatePolicy
+from lsq_grader.gradebook.decisions import DecisionKind
 from lsq_grader.gradebook.ledger import ClassList
 from lsq_grader.lms.groups import GroupList
 from lsq_grader.lms.roster import Roster
 from lsq_grader.transfer.collect.matching import Matches
+
+LEFT = (
+    "No longer on the roster: {}. If it lists only a part of the class, collect again with the "
+    "whole. For whoever has left the course, record the decision 'drop'."
+)
 
 
 @dataclass
@@ -33,6 +39,8 @@ class CollectReport:
     shared: dict[str, str] = field(default_factory=dict)
     """A member of a group, and the partner whom its work is filed under."""
     missing: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+    """On an earlier roster of this assignment, but not on this one."""
     matched_files: int = 0
     unmatched: list[tuple[str, str]] = field(default_factory=list)
     inferred: list[tuple[str, str]] = field(default_factory=list)
@@ -148,7 +156,7 @@ def finish_report(class_list: ClassList, report: CollectReport) -> None:
     questions = class_list.people.questions()
     here = (class_list.people.of(report.lab, each) for each in [*owners, *report.missing])
     report.questions += (("", each) for each in dict.fromkeys(map(questions.get, here)) if each)
-    _ask_about_lateness(class_list, report)
+    _ask_with_decisions(class_list, report)
 
     undeclared = [
         student
@@ -162,14 +170,17 @@ def finish_report(class_list: ClassList, report: CollectReport) -> None:
         )
 
 
-def _ask_about_lateness(class_list: ClassList, report: CollectReport) -> None:
-    """Ask now what would otherwise hold students back after grading."""
+def _ask_with_decisions(class_list: ClassList, report: CollectReport) -> None:
+    """Ask now what would otherwise hold students back after grading, or change their total."""
     lab, ledger = class_list.lab, class_list.ledger
     try:
         policy = LatePolicy(class_list.course, lab)
     except CourseError as error:
         report.questions.append(("", str(error)))
         return
+    if left := [id_ for id_ in report.left if id_ not in policy.decisions.about[DecisionKind.DROP]]:
+        named = (label(id_, class_list.people.of(lab, id_).name) for id_ in left)
+        report.questions.append(("", LEFT.format(", ".join(named))))
     replaced = set(report.replaced)
     for holder in [*report.collected, *report.replaced, *report.unchanged]:
         its, timestamp = class_list.team_of(holder), ledger.attempts[holder].timestamp

@@ -54,14 +54,22 @@ def collect(
         if before.holders:
             tie_rows_to_attempts(course, lab)
         ledger = Ledger.load(course, lab)
-        ledger.students = list(ids.values()) if listed else None
         repeating = repeating_students(before, ids.values()) if listed else set()
+        here = set(map(before.id_of, ids.values()))
+        report.left = [id_ for id_ in before.listed if id_ not in here and not repeating]
+        # A roster may list only a part of the class, which must not spare the others their zero.
+        absent = (id_ for id_ in report.left if id_ not in before.owners)
+        stay = [id_ for id_ in absent if not people.of(lab, id_).is_anonymous]
+        ledger.students = [*ids.values(), *stay] if listed else None
         ledger.groups = {id_: its for id_, its in ledger.groups.items() if id_ not in repeating}
         if groups:
             ledger.groups = {ids[student]: group for student, group in group_list.groups.items()}
         ledger.groups = _current_groups(ledger.groups, listed, matches, ids)
         if listed and (extensions := listed.extensions()) is not None:
-            ledger.extensions = {} if roster else ledger.extensions
+            granted = ledger.extensions.items()
+            ledger.extensions = {
+                s: t for s, t in granted if not roster or before.id_of(s) not in here
+            }
             ledger.extend({ids[student]: time for student, time in extensions.items()})
         report.questions += move_work(before, ClassList(course, lab, ledger))
 

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import Student
-from lsq_grader.core.values import is_later, share_of, total
+from lsq_grader.core.values import share_of, total
 from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.roster import GradeColumn, Roster
@@ -15,7 +16,7 @@ from lsq_grader.lms.system import ExportedGrade, System
 from lsq_grader.transfer.export.report import ExportReport
 
 NOT_ON_ROSTER = "The roster has no row that is this student's for certain. Give a newer one."
-NOT_COLLECTED = "The roster shows new work or another group since the download. Collect again."
+NOT_COLLECTED = "The roster shows another time or another group since the download. Collect again."
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ def check_is_for_download(class_list: ClassList, roster: Roster) -> None:
 
 
 def changed_since_download(class_list: ClassList, roster: Roster) -> set[str]:
-    """Those who have a later time or another group than in the roster that was collected."""
+    """Those who have another time or group than in the roster that was collected."""
     if not (kept := kept_roster(class_list.course, class_list.lab)):
         return set()
     earlier = read_roster(kept)
@@ -160,10 +161,14 @@ def changed_since_download(class_list: ClassList, roster: Roster) -> set[str]:
     changed = set()
     if (times := earlier.times()) is not None:
         for id_, time in (roster.times() or {}).items():
-            if row_then[id_] not in times or is_later(time, times[row_then[id_]]):
+            if row_then[id_] not in times or _minute(time) != _minute(times[row_then[id_]]):
                 changed.add(id_)
     groups = earlier.groups()
     regrouped = (
         id_ for id_, its in roster.groups().items() if groups.get(row_then[id_], its) != its
     )
     return changed.union(regrouped)
+
+
+def _minute(time: datetime) -> datetime:
+    return time.replace(second=0, microsecond=0)  # a spreadsheet drops the seconds

@@ -151,6 +151,8 @@ def test_nbgraders_export_has_the_decisions(finished_term, tmp_path):
         ("lab,,waive,center,Why", "no exercise 'center'. Choose from: centre"),
         ("lab,late,grade,9,Why", "from 0 to 8"),
         ("lab,late,grade,50%,Why", "from 0 to 8"),
+        ("lab,late,grade,7,5", "only a number"),
+        ("lab,late,points,centre: 1,5", "only a number"),
         ("lab,late,points,2,Why", "names no exercise"),
         ("lab,late,points,center: 2,Why", "no exercise 'center'"),
         ("lab,late,points,centre: 2.5,Why", "from 0 to 2"),
@@ -226,7 +228,7 @@ def test_a_student_with_an_extension_leaves_the_roster(tmp_path):
     without = "".join(line for line in CANVAS.splitlines(True) if "4823" not in line)
     for _ in range(2):
         course, _ = collect_late_work(tmp_path, without)
-        assert list(standings(course, downloads.LAB)) == ["4821", "4822"]
+        assert standings(course, downloads.LAB)["4823"].status == "excused"
 
 
 def test_a_handed_in_row_does_not_pass_to_a_later_attempt_from_the_exchange(term):
