@@ -31,10 +31,11 @@ from lsq_grader.core.files import working_in
 from lsq_kit import datasets
 from lsq_kit.examples import FILE_NAME
 
-# The steps of `nbgrader generate_assignment`, apart from the one that writes to the gradebook.
+# The steps of `nbgrader generate_assignment`, apart from the one that writes to the gradebook,
+# and a slow second check of the metadata, which the last steps leave as it is.
 _TO_MASTER = ["IncludeHeaderFooter", "InstantiateTests", "LockCells", "ClearOutput"]
 _TO_GRADED = ["ClearSolutions", "CheckCellMetadata", "ComputeChecksums"]
-_TO_RELEASED = ["ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata"]
+_TO_RELEASED = ["ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums"]
 # The steps log a traceback for each error that they also raise.
 _QUIET = logging.Logger(__name__, logging.CRITICAL)
 

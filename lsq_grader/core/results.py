@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from lsq_grader.core.reasons import Attention, Failure, Note, Referral, Stop
 from lsq_grader.core.values import total
@@ -31,10 +31,12 @@ class Score(BaseModel):
     points: float | None = 0.0
     automatic: bool = True  # False for an answer that a person marks
     attempted: bool = True
-    cases: list[CaseResult] = []
+    cases: list[CaseResult] = Field(default_factory=list)
     diagnosis: str = ""  # the known mistake or the kind of slip, in words
-    lines: list[str] = []  # of the student's code, where the self-check found the slip
-    notes: list[Note] = []
+    lines: list[str] = Field(
+        default_factory=list
+    )  # of the student's code, where the self-check found the slip
+    notes: list[Note] = Field(default_factory=list)
     referral: Referral | None = None
     points_as_run: float | None = None  # what a referred exercise would have earned
     detail: str = ""  # what the self-check or a visible test said
@@ -72,7 +74,7 @@ class Score(BaseModel):
 class NotebookResult(BaseModel):
     scores: dict[str, Score] = {}  # by nbgrader's grade id
     answers: dict[str, str] = {}  # by grade id, a digest of the work that a mark there is for
-    repairs: list[str] = []
+    repairs: list[str] = Field(default_factory=list)
 
 
 class Result(BaseModel):
