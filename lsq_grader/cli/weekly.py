@@ -2,6 +2,7 @@
 
 import threading
 import webbrowser
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -151,7 +152,8 @@ def status(
     from lsq_grader.reports.term.totals import write_totals
 
     course = this_course()
-    overview = read_overview(course)
+    with ProcessPoolExecutor(usable_cores()) as processes:
+        overview = read_overview(course, processes.map)
     students = write_totals(course, overview, output) if output else 0
     needs_instructor = print_progress(overview, console)
     say(console, describe_confinement(course))

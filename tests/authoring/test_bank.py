@@ -11,7 +11,7 @@ from lsq_grader.authoring.variants import Variant
 from lsq_grader.core.errors import CourseError
 from lsq_grader.release.materials import write_files
 
-_, DECLARATION, TRIAL = re.findall(
+_, DECLARATION = re.findall(
     r"```python\n(.*?)```", (ROOT / "docs" / "questions.md").read_text("utf-8"), re.S
 )
 
@@ -23,10 +23,10 @@ def course(tmp_path):
     return course
 
 
-def test_the_documented_question_gives_the_same_draws_everywhere(course, monkeypatch, capsys):
-    monkeypatch.chdir(course.root)
-    exec(TRIAL, {})
-    shown = re.findall(r"y = (.*?)\$", capsys.readouterr().out)
+def test_the_documented_question_gives_the_same_draws_everywhere(course):
+    (question,) = load_bank(course)
+    variants = question.draw(Use.EXAM, 3, seed="a trial")
+    shown = re.findall(r"y = (.*?)\$", " ".join(each.text for each in variants))
     assert shown == [
         "(11, 1, 18)",
         "(7, 18, 20)",

@@ -115,6 +115,7 @@ const [fetchAtOnce, every] = [window.fetch, window.setInterval];
 window.fetch = async (...request) => {
   const response = await fetchAtOnce(...request);
   await new Promise((resume) => setTimeout(resume, 100));
+  window.isHeld = Boolean(window.gate);
   await window.gate;
   return response;
 };
@@ -164,8 +165,9 @@ def test_typing_without_pause(course, browser):
         assert save["x"] + save["width"] <= 1024 and save["y"] + save["height"] <= 640
 
         # Points need no P, and the keys for the next answer wait for that answer.
-        with marker.page.expect_response("**/take"):
-            marker.page.evaluate("void (gate = new Promise((open) => (openGate = open)))")
+        marker.page.evaluate("void (gate = new Promise((open) => (openGate = open)))")
+        while not marker.page.evaluate("window.isHeld"):
+            time.sleep(0.05)
         keyboard.type("1.25\nf\n")
         marker.page.evaluate("openGate()")
         assert "did nothing: f↵" in marker.reads("alarms") and given() == [1.25]

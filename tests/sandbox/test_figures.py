@@ -77,5 +77,5 @@ def test_a_labs_figure_has_the_pixels_and_the_description_that_its_author_saw(
         (output,) = session.run_cell(LAB_FIGURE, 60).outputs
 
     assert output.data["text/plain"] == "A line and a table."
-    ours, theirs = base64.b64decode(output.data["image/png"]), shown[0]["image/png"]
+    ours, theirs = (base64.b64decode(each["image/png"]) for each in (output.data, shown[0]))
     assert np.array_equal(darkness(ours), darkness(theirs))

@@ -41,12 +41,26 @@ OUTPUTS = st.one_of(
     for keys in (["text"], ["png", "alt"], ["name", "message"])
 )
 CASES = [Case("a", np.eye(2), compare="fit"), Case("b", np.eye(2), compare="rmse")]
+
+
+def first_row(X):
+    return X[0] + 0.317
+
+
+def two_parts(x):
+    return x, np.array([x, x])
+
+
+def repeated_text(x):
+    return "right" * x
+
+
 EXERCISES = [
     Exercise(solution, points=1, revisit="", public=cases[:1], hidden=cases[1:])
     for solution, cases in [
-        (lambda X: X[0] + 0.317, CASES),
-        (lambda x: (x, np.array([x, x])), [Case("a", 0.317), Case("b", 0.912)]),
-        (lambda x: "right" * x, [Case("a", 1), Case("b", 2)]),
+        (first_row, CASES),
+        (two_parts, [Case("a", 0.317), Case("b", 0.912)]),
+        (repeated_text, [Case("a", 1), Case("b", 2)]),
     ]
 ]
 

@@ -63,6 +63,8 @@ def depends_on_order(
     seen = set(needed)
     for reader, caller in needed:
         for name in sorted(reader.code.reads - (reader.code.writes - reader.code.defines)):
+            if exercises and reader.part is test and name not in exercises:
+                continue  # no points depend on what `check` stands for
             user = reader if name in _read_at_once(reader.code) else caller
             setters, is_builtin = setting(name), hasattr(builtins, name)
             above = [each for each in setters if each.position < user.position]

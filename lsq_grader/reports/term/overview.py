@@ -1,11 +1,13 @@
 """Everything that `lsq status` reads, and what the last export of each assignment held."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from nbgrader import api
 from pydantic import BaseModel, ValidationError
@@ -13,7 +15,8 @@ from pydantic import BaseModel, ValidationError
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.standing import Standing, Status
+from lsq_grader.core.reasons import Attention
+from lsq_grader.core.standing import Status
 from lsq_grader.gradebook.database import read_gradebook
 from lsq_grader.gradebook.deadlines import Deadlines
 from lsq_grader.gradebook.ledger import collected_folder, kept_roster
@@ -55,11 +58,33 @@ def _path(course: Course, lab: str) -> Path:
     return collected_folder(course, lab) / "exported.json"
 
 
+@dataclass
+class BriefStanding:
+    """What totals need of a standing. A whole term's results would fill the memory."""
+
+    student: str
+    holder: str
+    status: Status
+    attention: Attention | None
+    due: datetime | None
+    score: float | None
+    set_score: float | None
+    max_score: float
+
+
+def _brief_standings(root: Path, lab: str) -> dict[str, BriefStanding]:
+    names = [each.name for each in fields(BriefStanding)]
+    return {
+        student: BriefStanding(*(getattr(standing, name) for name in names))
+        for student, standing in standings(Course.open(root), lab).items()
+    }
+
+
 @dataclass(frozen=True)
 class AssignmentState:
     name: str
     due: datetime | None
-    standings: dict[str, Standing]
+    standings: dict[str, BriefStanding]
     holders: set[str]  # the students with a folder in `submitted/`
     last_export: LastExport
 
@@ -82,7 +107,8 @@ class Overview:
     now: datetime  # UTC without a zone, like the due times
 
 
-def read_overview(course: Course) -> Overview:
+def read_overview(course: Course, map_: Callable[..., Iterable[Any]] = map) -> Overview:
+    """Give a process pool's `map` to read the assignments side by side."""
     deadlines = Deadlines.of(course)
     with read_gradebook(course) as database:
         names = student_names(database)
@@ -90,16 +116,17 @@ def read_overview(course: Course) -> Overview:
         due = {row.name: row.duedate for row in in_formgrader} | deadlines.due_times(course)
     assignments, people = [], read_people(course)
     ids: dict[Person, dict[str, str]] = defaultdict(dict)
-    for lab in course.labs():
-        everybody, last_export = standings(course, lab), LastExport.load(course, lab)
+    labs = course.labs()
+    for lab, everybody in zip(
+        labs, map_(partial(_brief_standings, course.root), labs), strict=True
+    ):
+        last_export = LastExport.load(course, lab)
         excused = {people.of(lab, student) for student in last_export.excused_in_lms}
         last_export.excused_in_lms = {each for each in everybody if people.of(lab, each) in excused}
         holders = set(course.submitters(lab))
         for student, standing in everybody.items():
             if student in last_export.excused_in_lms and standing.status is not Status.DROPPED:
                 standing.status = Status.EXCUSED
-            # Totals need no results, and a whole term's would fill the memory.
-            standing.result = None
             if holders:
                 ids[people.of(lab, student)][lab] = student
         assignments.append(AssignmentState(lab, due.get(lab), everybody, holders, last_export))

@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from lsq_grader.core.course import Course
-from lsq_grader.core.standing import Standing, Status
+from lsq_grader.core.standing import Status
 from lsq_grader.core.text import print_list, say
-from lsq_grader.reports.term.overview import AssignmentState, LastExport, Overview
+from lsq_grader.reports.term.overview import AssignmentState, BriefStanding, LastExport, Overview
 from lsq_grader.sandbox.launcher import confinement, self_test
 
 _COUNTS = ("Collected", "Graded", "Unmarked", "Held back", "Exported")
@@ -90,7 +90,7 @@ def _steps(state: AssignmentState) -> Counter[Step]:
     return Counter(_step(each, state.last_export) for each in state.standings.values())
 
 
-def _step(standing: Standing, export: LastExport) -> Step:
+def _step(standing: BriefStanding, export: LastExport) -> Step:
     student, status = standing.student, standing.status
     if status is Status.NEEDS_ATTENTION and standing.attention:
         return Step.GRADE if standing.attention.needs_grading else Step.SETTLE
