@@ -11,7 +11,7 @@ from typing import Any
 
 from lsq_grader.authoring.records import Function
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.statements import parse
+from lsq_grader.core.statements import imported_name, parse
 from lsq_kit.calling import own_functions
 
 
@@ -96,7 +96,7 @@ def _imports(name: str, function: Any) -> Iterator[str]:
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
             origin = getattr(node, "module", alias.name) or ""
             is_own = getattr(node, "level", 0) or origin.partition(".")[0] == _package(function)
-            if name == (alias.asname or alias.name.partition(".")[0]) and not is_own:
+            if name == imported_name(alias) and not is_own:
                 start = f"from {origin} " if isinstance(node, ast.ImportFrom) else ""
                 yield f"{start}import {ast.unparse(alias)}\n"
 

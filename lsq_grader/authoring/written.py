@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from lsq_grader.core.statements import global_names, parse
+from lsq_grader.core.statements import global_names, imported_name, parse
 
 
 def outline(node: object, remarks: Collection[object] = ()) -> object:
@@ -67,7 +67,7 @@ def _setters(statements: list[ast.stmt]) -> dict[str, list[ast.stmt]]:
             case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
                 names = {name}
             case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-                names = {each.asname or each.name.partition(".")[0] for each in aliases}
+                names = set(map(imported_name, aliases))
             case _:
                 stored = global_names(ast.unparse(statement))[1]
                 variables |= stored

@@ -39,6 +39,11 @@ def global_names(source: str) -> tuple[set[str], set[str]]:
     )
 
 
+def imported_name(alias: ast.alias) -> str:
+    """The name that an import sets, which is `a` for `import a.b`."""
+    return alias.asname or alias.name.partition(".")[0]
+
+
 def split_statements(source: str) -> list[str]:
     """Pieces that join to `source`. A piece that is not valid Python stands alone."""
     if tree := parse(source):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
+from lsq_grader.core.statements import imported_name
 from lsq_grader.grading.repair.cells import Cell, bound_names
 from lsq_grader.grading.repair.rebuild import Part
 from lsq_kit.selfcheck import PASSED
@@ -117,7 +118,7 @@ def _value(statement: Cell, name: str) -> object:
     """Equal for two statements that are alike, or that import the same thing."""
     for node in statement.tree.body if statement.tree else []:
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            if (alias.asname or alias.name.partition(".")[0]) == name:
+            if imported_name(alias) == name:
                 return getattr(node, "module", ""), alias.name if alias.asname else name
     return statement.code
 
