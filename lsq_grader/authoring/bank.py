@@ -28,10 +28,10 @@ class Use(StrEnum):
     EXAM = auto()
 
 
-def use_of(variant: Variant) -> Use:
+def _use_of(identity: str) -> Use:
     """The one use that a variant may have. It depends on no seed, so it holds for every course."""
     eighths = [Use.PRACTICE] * 2 + [Use.QUIZ] + [Use.EXAM] * 5
-    return eighths[int(_identity(variant), 16) % len(eighths)]
+    return eighths[int(identity, 16) % len(eighths)]
 
 
 def _identity(variant: Variant) -> str:
@@ -76,9 +76,9 @@ class BankQuestion:
                 continue
             except Exception as error:
                 raise CourseError(f"Correct the question {self.name}: {error!r}") from error
-            is_new = _identity(variant) not in found
-            if is_new and use_of(variant) == use and variant.is_fair:
-                found[_identity(variant)], tries = variant, 0
+            identity = _identity(variant)
+            if identity not in found and _use_of(identity) == use and variant.is_fair:
+                found[identity], tries = variant, 0
         return list(found.values())
 
 

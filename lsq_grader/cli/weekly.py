@@ -2,7 +2,6 @@
 
 import threading
 import webbrowser
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
@@ -146,6 +145,8 @@ def status(
     ] = None,
 ) -> None:
     """Show where every assignment stands, and what to run next."""
+    from concurrent.futures import ProcessPoolExecutor
+
     from lsq_grader.core.text import say
     from lsq_grader.reports.term.overview import read_overview
     from lsq_grader.reports.term.progress import describe_confinement, print_progress
