@@ -1,9 +1,8 @@
 """The list of similar pairs, as the class report shows it."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from itertools import islice
-
-from pydantic import BaseModel
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing
@@ -16,21 +15,24 @@ MOST_PAIRS = 20
 MOST_SUBMISSIONS = 3000  # time and memory grow with the square
 
 
-class SideBySide(BaseModel):
+@dataclass(frozen=True)
+class SideBySide:
     title: str
     texts: tuple[str, str]
     others: int  # about how many more students have such an answer
     same_wrong_result: bool
 
 
-class Pair(BaseModel):
+@dataclass(frozen=True)
+class Pair:
     students: tuple[str, str]
     answers: list[SideBySide]
 
 
-class SimilarityList(BaseModel):
-    pairs: list[Pair] = []
-    copies: dict[str, list[Copy]] = {}  # of our own answers, by student
+@dataclass(frozen=True)
+class SimilarityList:
+    pairs: list[Pair] = field(default_factory=list)
+    copies: dict[str, list[Copy]] = field(default_factory=dict)  # of our own answers, by student
     has_more: bool = False
     class_too_large: bool = False
 
