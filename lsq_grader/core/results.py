@@ -33,9 +33,8 @@ class Score(BaseModel):
     attempted: bool = True
     cases: list[CaseResult] = Field(default_factory=list)
     diagnosis: str = ""  # the known mistake or the kind of slip, in words
-    lines: list[str] = Field(
-        default_factory=list
-    )  # of the student's code, where the self-check found the slip
+    # Of the student's code, where the self-check found the slip.
+    lines: list[str] = Field(default_factory=list)
     notes: list[Note] = Field(default_factory=list)
     referral: Referral | None = None
     points_as_run: float | None = None  # what a referred exercise would have earned

@@ -27,9 +27,8 @@ from lsq_grader.gradebook.ledger import ClassList, collected_folder
 from lsq_grader.settings import CONFIG_FILE
 
 MINUTES_PER_DAY = 24 * 60
-LAST_ZONE = timezone(
-    timedelta(hours=-12)
-)  # a time whose zone is unknown has passed once it has here
+# A time whose zone is unknown has passed once it has here.
+LAST_ZONE = timezone(timedelta(hours=-12))
 
 
 def _by_assignment(number: Float, meaning: str) -> Union:
@@ -169,22 +168,17 @@ class LatePolicy:
 
     def rulings(self, student: str) -> list[str]:
         """For the student: the times that were decided for them."""
-        arrivals = self._arrivals if self._timed_by(student) == student else {}
-        granted = self._granted_in_lms.get(student)
-        decided = [
-            (
-                DecisionKind.EXTENSION,
-                "The due time was extended to",
-                {} if granted else self.extensions,
-            ),
-            (DecisionKind.HANDED_IN, "The work counts as handed in at", arrivals),
-        ]
-        said = [f"The due time was extended to {granted:%Y-%m-%d %H:%M}."] if granted else []
-        return said + [
-            self.decisions.about[kind][student].explain(f"{text} {self._settings.show(time)}")
-            for kind, text, times in decided
-            if (time := times.get(student))
-        ]
+        said = []
+        if granted := self._granted_in_lms.get(student):
+            said.append(f"The due time was extended to {granted:%Y-%m-%d %H:%M}.")
+        elif due := self.extensions.get(student):
+            row = self.decisions.about[DecisionKind.EXTENSION][student]
+            said.append(row.explain(f"The due time was extended to {self._settings.show(due)}"))
+        if self._timed_by(student) == student:
+            row = self.decisions.about[DecisionKind.HANDED_IN][student]
+            arrived = self._settings.show(self._arrivals[student])
+            said.append(row.explain(f"The work counts as handed in at {arrived}"))
+        return said
 
     def has_outdated_row(self, student: str) -> bool:
         members = self.class_list.team_of(student).members
