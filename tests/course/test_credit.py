@@ -98,3 +98,36 @@ def test_an_instructors_own_share_holds(share, points):
     exercise = Exercise(largest, points=4, revisit="", public=public, hidden=hidden)
     exercise.mistake("This is the mean.", share=share)(np.mean)
     assert score(exercise, np.mean).points == points
+
+
+def kfold_with(*, mean_of_means=False, penalised_intercept=False):
+    def answer(X, y, alpha, folds):
+        penalty = np.sqrt(alpha) * np.eye(X.shape[1])[0 if penalised_intercept else 1 :]
+        squares = []
+        for out in (folds == label for label in np.unique(folds)):
+            rows, targets = np.vstack([X[~out], penalty]), np.r_[y[~out], np.zeros(len(penalty))]
+            squares.append((y[out] - X[out] @ np.linalg.lstsq(rows, targets)[0]) ** 2)
+        return np.mean([each.mean() for each in squares] if mean_of_means else np.hstack(squares))
+
+    return answer
+
+
+def test_two_known_mistakes_earn_less_than_either_and_more_than_skipping_the_task():
+    exercise = EXERCISES["kfold_error"]
+    answers = [
+        kfold_with(),
+        kfold_with(mean_of_means=True),
+        kfold_with(penalised_intercept=True),
+        kfold_with(mean_of_means=True, penalised_intercept=True),
+        lambda X, y, alpha, folds: np.mean((y - X @ np.linalg.lstsq(X, y)[0]) ** 2),
+    ]
+    assert [score(exercise, answer).points for answer in answers] == [4, 2, 2, 1, 0]
+
+
+def test_two_known_mistakes_that_only_scale_the_result_earn_a_quarter():
+    def unsquared_and_one_row_too_few(X, y):
+        residuals = y - X @ np.linalg.lstsq(X, y)[0]
+        return np.linalg.norm(residuals) / (len(y) - X.shape[1] - 1)
+
+    exercise = EXERCISES["noise_variance"]
+    assert score(exercise, unsquared_and_one_row_too_few).points == exercise.points / 4

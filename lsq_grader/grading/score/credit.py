@@ -8,17 +8,18 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
-from itertools import product
+from itertools import combinations, product
 from json import dumps, loads
+
+import numpy as np
 
 from lsq_grader.authoring.records import Exercise, Function, Mistake
 from lsq_grader.core.reasons import Failure, NoteKind
 from lsq_kit.calling import Outcome, call
-from lsq_kit.compare import Example, find_problem, same_outcome
-from lsq_kit.diagnosis.relations import RIGHT, relations
+from lsq_kit.compare import Example, as_numbers, find_problem, same_outcome
+from lsq_kit.diagnosis.relations import RIGHT, close, relations
 from lsq_kit.diagnosis.search import scaled
 from lsq_kit.diagnosis.slips import Finding, Slip
-from lsq_kit.examples import SECOND_SLIPS
 from lsq_kit.plain import encode
 
 Credit = tuple[float, NoteKind]
@@ -35,6 +36,8 @@ FORMS = {Slip.SWAPPED, Slip.TRANSPOSED, Slip.RESHAPED, Slip.REVERSED, Slip.REORD
 FORMS |= {Slip.NO_FIRST, Slip.ONE_EXTRA, Slip.WHOLE_PATH, Slip.CONTAINED, Slip.LABELS}
 # Every relation between two results counts, unless it shows no work that is right.
 FIRST_SLIPS = set(Slip) - {Slip.KNOWN, Slip.WRONG_START, Slip.INACCURATE, Slip.AN_INPUT}
+# A wrong part beside a part that has another slip is too little to go on.
+SECOND_SLIPS = FIRST_SLIPS - {Slip.ONE_PART}
 CONVENTIONS = ["2", "1/2", "N", "1/N", "2N", "1/(2N)"]
 _CALLING = threading.Lock()  # `call` changes the warning filters, which all threads share
 
@@ -61,7 +64,7 @@ def share_earned(exercise: Exercise, outcomes: Results, passed: Sequence[bool]) 
             found = slips + more if is_exact or slips else [*more, ONE_SLIP]
             if len(found) in (1, 2):
                 best = max(best, found[0] if len(found) == 1 else TWO_SLIPS)
-    return best
+    return TWO_SLIPS if best == NOTHING and _makes_two_mistakes(exercise, outcomes) else best
 
 
 def _mostly(exercise: Exercise, good: Sequence[bool]) -> bool:
@@ -75,13 +78,54 @@ def _is_an_input(example: Example, outcome: Outcome | Failure) -> bool:
 
 def _is_made(mistake: Mistake, exercise: Exercise, outcomes: Results) -> bool:
     """It has to match on the hidden cases too, since students can read its public results."""
-    return not mistake.erratic and all(
-        isinstance(outcome, Outcome)
-        and same_outcome(
-            outcome, _result(mistake.function, example), max(example.rtol, 1e-6), example.atol
-        )
-        for example, outcome in zip(exercise.examples, outcomes, strict=True)
+    cases = zip(exercise.examples, outcomes, strict=True)
+    return not mistake.erratic and all(_agrees(mistake.function, *case) for case in cases)
+
+
+def _agrees(function: Function, example: Example, outcome: Outcome | Failure) -> bool:
+    return isinstance(outcome, Outcome) and same_outcome(
+        outcome, _result(function, example), max(example.rtol, 1e-6), example.atol
     )
+
+
+def _single_slips(exercise: Exercise) -> list[Function]:
+    slips = [each for each in exercise.mistakes if each.share is None or each.share >= ONE_SLIP[0]]
+    return [each.function for each in slips if not each.erratic]
+
+
+def _makes_two_mistakes(exercise: Exercise, outcomes: Results) -> bool:
+    """Two known mistakes, each of which can be seen in some result, and no sign of a third.
+
+    Where only one of them shows, the result has to be that one's. Where both do, the result can
+    be foreseen only if they scale it, so any other result there is no evidence either way.
+    """
+    cases = dict(enumerate(zip(exercise.examples, outcomes, strict=True)))
+    shows, agrees = {}, {}
+    for slip in _single_slips(exercise):
+        shows[slip] = {n for n, (e, _) in cases.items() if find_problem(e, _result(slip, e))}
+        agrees[slip] = {n for n, case in cases.items() if _agrees(slip, *case)}
+    for first, second in combinations(shows, 2):
+        both = shows[first] & shows[second]
+        explained = (agrees[first] - shows[second]) | (agrees[second] - shows[first])
+        if explained | both == set(cases):
+            products = {n for n in both if _is_scaled_by_both(first, second, *cases[n])}
+            if 2 * len(products) > len(both):  # a few can agree by chance
+                explained |= products
+            if explained & shows[first] and explained & shows[second]:
+                return True
+    return False
+
+
+def _is_scaled_by_both(
+    first: Function, second: Function, example: Example, outcome: Outcome | Failure
+) -> bool:
+    values = [_result(first, example).value, _result(second, example).value, example.expected]
+    one, other, right = map(as_numbers, values)
+    if one is None or other is None or right is None or not isinstance(outcome, Outcome):
+        return False
+    with np.errstate(all="ignore"):
+        is_alike = one.shape == other.shape == right.shape and one.any() and other.any()
+        return bool(is_alike) and close(example, as_numbers(outcome.value), one * other / right)
 
 
 def _versions(exercise: Exercise) -> Iterator[tuple[list[Credit], Version]]:
@@ -89,8 +133,7 @@ def _versions(exercise: Exercise) -> Iterator[tuple[list[Credit], Version]]:
     yield [], lambda example: example
     factors = list(product(exercise.settings, CONVENTIONS))
     solution = inspect.unwrap(exercise.solution)
-    slips = [each for each in exercise.mistakes if each.share is None or each.share >= ONE_SLIP[0]]
-    mistakes = [each.function for each in slips if not each.erratic]
+    mistakes = _single_slips(exercise)
     yield from (([ONE_SLIP], partial(_as_if, solution, factor)) for factor in factors)
     yield from (([ONE_SLIP], partial(_as_if, mistake, None)) for mistake in mistakes)
     for mistake, factor in product(mistakes, factors):
