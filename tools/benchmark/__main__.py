@@ -47,7 +47,7 @@ def labs(folder: Path, students: int, prefixes: tuple[str, ...], against: Path |
     course, theirs, ratios = init_course(folder / "ours"), folder / "theirs", []
     if against:
         timed(folder, against, "init", theirs)
-    print(f"{students} submissions of each lab, in seconds:")
+    print(f"{students} submissions of each assignment, in seconds:")
     for lab in (name for name in course.labs() if name.startswith(prefixes)):
         hand_in(course, lab, students)
         seconds = timed(course.root, "lsq", "grade", lab).seconds
@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="compare, labs or commands; all if left out")
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--labs", nargs="+", default=["lab"], help="such as lab05 lab07")
+    parser.add_argument("--labs", nargs="+", default=[""], help="such as lab05 quiz")
     parser.add_argument("--against", type=Path, help="another version's lsq, to time on the labs")
     arguments = parser.parse_args()
     against = arguments.against and arguments.against.absolute()

@@ -53,7 +53,7 @@ def ordinary_course(root: Path, students: int, *, stock: bool = False) -> Course
 def _lab(master: Master, chance: random.Random) -> NotebookNode:
     answers = {
         each.name: chance.choice(each.mistakes).function
-        if chance.random() < SHARE_WRONG
+        if chance.random() < SHARE_WRONG and each.mistakes
         else chance.choice([each.solution, *each.alternatives])
         for each in master.exercises
     }

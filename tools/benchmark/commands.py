@@ -15,6 +15,8 @@ from tools.benchmark.timing import Timing, timed
 
 LAB = "lab02_multiple_regression"
 POINTS = 26
+DECISIONS = "assignment,student,decision,value,reason"
+REGRADE = "points,sse_loss: 1,Simulated"
 
 
 def with_a_class(folder: Path, sizes: Sequence[int]) -> None:
@@ -38,7 +40,11 @@ def without_a_class(folder: Path) -> None:
         (course, "release lab09 --solutions"),
         (course, "release lab09 --gradescope"),
         (course, "refresh course/lectures/09_uncertainty.ipynb"),
+        (course, "exam small --questions 2 --versions 1 --variants 5"),
+        (course, "exam ordinary --questions 20"),
+        (course, "exam large --questions 60 --versions 12 --variants 60"),
         (course, "site"),
+        (folder, "init part --units 1,2,4-6"),
         (folder, "init next --from course"),
         (folder, "init course --update"),
     ]:
@@ -62,5 +68,7 @@ def _week(root: Path, size: int) -> Iterator[tuple[str, Timing]]:
     (root / "marks.json").write_text(file.model_dump_json(by_alias=True))
     yield "`lsq mark --import`", timed(root, "lsq", "mark", LAB, "--import", "marks.json")
     yield "`lsq export`", timed(root, "lsq", "export", LAB, "--output", "upload")
+    (root / "decisions.csv").write_text(f"{DECISIONS}\n{LAB},{students[0].id},{REGRADE}\n")
+    yield "`lsq grade`, after a `points` decision", timed(root, "lsq", "grade", LAB)
     yield "`lsq status --output`", timed(root, "lsq", "status", "--output", "term.csv")
     yield "`nbgrader autograde`", timed(root, "nbgrader", "autograde", LAB)
