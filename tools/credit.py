@@ -25,7 +25,9 @@ def main() -> None:
     course = Course.open(Path.cwd())
     factories = runpy.run_path(str(Path(__file__).with_name("blind_slips.txt")))
     fishing = runpy.run_path(str(Path(__file__).with_name("blind_fishing.txt")))
-    one_slip, two_slips, no_work = [], [], []
+    one_slip: list[float] = []
+    two_slips: list[float] = []
+    no_work: list[float] = []
     labs = [lab for lab in course.labs() if lab.startswith("lab")]
     for exercise in (each for lab in labs for each in load_exercises(course, lab)):
         if factory := factories.get(exercise.name):
