@@ -21,7 +21,9 @@ quick: $(call needs,test)
 	$(BIN)/pytest -n auto --dist loadfile -q $(QUICK)
 
 # A notebook's cells share a kernel, and a test file's tests share a graded class: hence loadfile.
+# The tests start hundreds of processes, and with PYTHONDONTWRITEBYTECODE each would compile our code.
 test: $(call needs,test)
+	$(BIN)/python -m compileall -q lsq_grader lsq_kit lsq_reference
 	$(BIN)/pytest -n auto --dist loadfile --nbval-lax --nbval-current-env tests course source release
 
 # The same tests, with every dependency that pyproject.toml names at its lowest allowed version.

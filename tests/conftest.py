@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from lsq_grader.core.machine import ONE_THREAD
+from lsq_grader.core.machine import prepare_process
 
-os.environ.update(ONE_THREAD)
+prepare_process()
 
 
 @pytest.fixture(scope="session")
