@@ -55,6 +55,23 @@ def test_no_link_is_dead_and_no_table_has_another_unit(units):
         ] == [is_there] * 3
 
 
+@pytest.mark.parametrize(
+    ("units", "kept", "gone"),
+    [
+        ([1, 2, 4], ["R^2", "ridge", "theta^*"], ["lasso", r"\eta", "kappa", "cook", "weighted"]),
+        ([1, 2, 9], ["theta^*", "cook"], ["ridge", "penalt", "huber"]),
+        ([5], ["lasso", "## other symbols"], ["R^2", "ridge(", "pseudo-inverse"]),
+    ],
+    ids=str,
+)
+def test_the_notation_page_has_just_what_the_chosen_units_use(units, kept, gone):
+    name = "course/notation.ipynb"
+    cells = json.loads(tailor(SHIPPED, units)[name])["cells"]
+    page = "\n".join("".join(cell["source"]) for cell in cells).lower()
+    assert {int(number) for number in re.findall(r"\b(0\d|10)\b", page)} == set(units)
+    assert [words for words in kept + gone if words.lower() in page] == kept
+
+
 def test_a_small_course_keeps_its_units_through_an_update_and_a_new_term(tmp_path):
     done = CliRunner().invoke(app, ["init", str(tmp_path / "small"), "--units", "4"])
     said = done.output
