@@ -104,14 +104,19 @@ def _works(function: Function) -> bool:
     return True
 
 
-def _look_up(function: Function) -> tuple[str, Checks]:
+def read_checks(folder: Path) -> dict[str, Checks]:
+    """By exercise."""
     try:
-        exercises = _read_checks(Path(FILE_NAME).read_bytes())
-    except FileNotFoundError:
+        return _parse_checks((folder / FILE_NAME).read_bytes())
+    except (OSError, ValueError):
         raise CheckFailed(
-            f"There is no {FILE_NAME} in {Path.cwd()}. "
+            f"There is no readable {FILE_NAME} in {folder}. "
             "Keep the notebook in the folder it came in, and open it from there."
         ) from None
+
+
+def _look_up(function: Function) -> tuple[str, Checks]:
+    exercises = read_checks(Path.cwd())
     # After `fit_line = my_version`, only the notebook knows the function by the exercise's name.
     notebook = vars(__import__("__main__"))
     aliases = [name for name in exercises if notebook.get(name) is function]
@@ -123,7 +128,7 @@ def _look_up(function: Function) -> tuple[str, Checks]:
 
 
 @cache
-def _read_checks(content: bytes) -> dict[str, Checks]:
+def _parse_checks(content: bytes) -> dict[str, Checks]:
     return {name: Checks.from_plain(each) for name, each in json.loads(content).items()}
 
 

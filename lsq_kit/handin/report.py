@@ -12,12 +12,11 @@ from lsq_kit.guard import TooLong
 from lsq_kit.handin.saved import (
     Cell,
     copies_in,
-    exercises_in,
     find_file,
     read_cells,
     run_since_saving,
 )
-from lsq_kit.selfcheck import PASSED
+from lsq_kit.selfcheck import PASSED, read_checks
 
 if TYPE_CHECKING:
     from lsq_kit.handin.rerun import Rerun
@@ -39,7 +38,7 @@ def check_notebook(name: str | Path | None = None) -> None:
     if not any(history):
         return  # a test is running it: unlike an editor, nbval keeps no history
     path = find_file(name, shell.user_ns)
-    cells, exercises = read_cells(path), exercises_in(path.parent)
+    cells, exercises = read_cells(path), list(read_checks(path.parent))
     print(f"Checking {path.name}, as saved {_age(path)}.", flush=True)
     ticked = {cell.source.strip() for cell in cells if cell.shows_a_tick}
     passed_before = {*selfcheck._working, *(e for e in exercises if f"check({e})" in ticked)}

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lsq_kit.examples import FILE_NAME
-from lsq_kit.selfcheck import PASSED, CheckFailed
+from lsq_kit.selfcheck import PASSED, CheckFailed, read_checks
 
 BLANK_TEXT = "YOUR ANSWER HERE"
 BLANK_CODE = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -80,19 +79,9 @@ def find_file(name: str | Path | None, kernel: Mapping[str, Any]) -> Path:
     return copies[0]
 
 
-def exercises_in(folder: Path) -> list[str]:
-    try:
-        return list(json.loads((folder / FILE_NAME).read_bytes()))
-    except (OSError, ValueError):
-        raise CheckFailed(
-            f"There is no readable {FILE_NAME} in {folder}. "
-            "Keep the notebook in the folder it came in, and open it from there."
-        ) from None
-
-
 def copies_in(folder: Path) -> list[Path]:
     """The notebooks that check any of this folder's exercises."""
-    checks, copies = {f"check({name})" for name in exercises_in(folder)}, []
+    checks, copies = {f"check({name})" for name in read_checks(folder)}, []
     for path in sorted(folder.glob("[!.]*.ipynb")):
         with suppress(CheckFailed):
             if any(cell.source.strip() in checks for cell in read_cells(path)):

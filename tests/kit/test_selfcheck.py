@@ -9,6 +9,7 @@ from classroom import LAB, make_course
 from lsq_grader.authoring.assignment import Assignment
 from lsq_kit import check, describe, load, ready
 from lsq_kit.datasets import DATA
+from lsq_kit.handin.saved import copies_in
 from lsq_kit.selfcheck import CheckFailed
 
 
@@ -36,6 +37,18 @@ def test_a_right_answer_passes(define, capsys, body):
     check(define(body))
     assert capsys.readouterr().out == "✓ centre: passed, on 2 examples.\n"
     assert ready(define(body))
+
+
+@pytest.mark.parametrize("content", [None, "{"], ids=["missing", "damaged"])
+def test_both_checks_say_the_same_without_their_file(define, tmp_path, monkeypatch, content):
+    monkeypatch.chdir(tmp_path)
+    if content:
+        (tmp_path / "checks.json").write_text(content)
+    with pytest.raises(CheckFailed, match="no readable checks.json") as of_a_function:
+        check(define("return x"))
+    with pytest.raises(CheckFailed) as of_the_notebook:
+        copies_in(tmp_path)
+    assert str(of_a_function.value) == str(of_the_notebook.value)
 
 
 def test_a_right_answer_passes_under_a_profiler(define, capsys):
