@@ -99,6 +99,9 @@ def site(
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where to write it.")] = Path("site"),
 ) -> None:
     """Build the course as a static web site, with slides."""
+    from lsq_grader.site.assets import require_packages
+
+    require_packages()
     from lsq_grader.site.build import build_site
 
     console.print(f"Open {build_site(this_course(), output)}", soft_wrap=True)

@@ -5,7 +5,23 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-TEMPLATES = Environment(
+from lsq_grader.core.errors import CourseError
+
+_EXTRA = [
+    "furo",
+    "jupyterlite_core",
+    "jupyterlite_pyodide_kernel",
+    "mdit_py_plugins",
+    "mkdocs",
+    "myst_nb",
+    "pylatexenc",
+    "sklearn",
+    "sphinx",
+    "sphinx-mathjax-offline",
+    "sphinx_revealjs",
+]
+
+_TEMPLATES = Environment(
     loader=PackageLoader("lsq_grader.site"),
     autoescape=select_autoescape(),
     undefined=StrictUndefined,
@@ -32,6 +48,18 @@ _BORROWED = {
         ],
     ),
 }
+
+
+def require_packages() -> None:
+    """Call this before importing the site's other modules, which need them."""
+    if not all(map(importlib.util.find_spec, _EXTRA)):
+        raise CourseError(
+            'The site needs more packages. Run `pip install ".[site]"` in a clone of the course.'
+        )
+
+
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
 
 
 def borrowed_files() -> dict[str, bytes]:

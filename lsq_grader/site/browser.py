@@ -10,10 +10,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from jupyter_core.paths import jupyter_path
+from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.site.assets import TEMPLATES
+from lsq_grader.site.assets import render
 from lsq_grader.site.downloads import DownloadLink
 from lsq_grader.site.pyodide import PRELOADED, extra_wheels, runtime_files
 
@@ -49,21 +50,20 @@ def build_browser(downloads: Collection[DownloadLink], pyodide: Path | None, sit
     _run_jupyterlite(files, kernel, site / _LITE)
     for name, data in (wheels | runtime | unlisted).items():
         write_atomically(site / _LITE / name, data)
-    template = TEMPLATES.get_template("browser.html")
     for each in downloads:
         for notebook, address in each.browser_addresses.items():
-            page = template.render(download=each, notebook=notebook, host=runtime_host(pyodide))
+            page = render(
+                "browser.html", download=each, notebook=notebook, host=runtime_host(pyodide)
+            )
             write_atomically(site / address, page)
 
 
 def runtime_host(pyodide: Path | None) -> str | None:
-    from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL  # needs the `site` extra
-
     return None if pyodide else urlsplit(PYODIDE_CDN_URL).hostname
 
 
 def _run_jupyterlite(files: dict[str, bytes], kernel: dict[str, Any], output: Path) -> None:
-    options = json.loads(TEMPLATES.get_template("jupyter-lite.json").render()) | {
+    options = json.loads(render("jupyter-lite.json")) | {
         "contentsStorageName": STORAGE_NAME,
         "litePluginSettings": {f"{_EXTENSIONS[0]}:kernel": kernel},
     }

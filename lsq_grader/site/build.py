@@ -1,11 +1,9 @@
 """Build the site in a scratch folder, and copy it out only when it is whole."""
 
-import importlib.util
 import tempfile
 from pathlib import Path
 
 from lsq_grader.core.course import Course
-from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.site.assets import borrowed_files
 from lsq_grader.site.browser import build_browser, runtime_host
@@ -13,33 +11,15 @@ from lsq_grader.site.contents import read_contents
 from lsq_grader.site.downloads import assignment_downloads, lecture_download
 from lsq_grader.site.output import check_output, replace_site
 from lsq_grader.site.pages import build_pages
+from lsq_grader.site.practice import with_practice
 from lsq_grader.site.search import SEARCH_INDEX, search_index
 from lsq_grader.site.settings import Site
 from lsq_grader.site.sliders import draw_sliders
 from lsq_grader.site.slides import deck_html
 
-_EXTRA = [
-    "furo",
-    "jupyterlite_core",
-    "jupyterlite_pyodide_kernel",
-    "mkdocs",
-    "myst_nb",
-    "pylatexenc",
-    "sklearn",
-    "sphinx",
-    "sphinx-mathjax-offline",
-    "sphinx_revealjs",
-]
-
 
 def build_site(course: Course, output: Path) -> Path:
     """Write the site to `output`, and return the path of its first page."""
-    if not all(map(importlib.util.find_spec, _EXTRA)):
-        raise CourseError(
-            'The site needs more packages. Run `pip install ".[site]"` in a clone of the course.'
-        )
-    from lsq_grader.site.practice import with_practice  # needs those packages
-
     check_output(output)
     folder = course.root / "course"
     contents = read_contents(folder)

@@ -65,6 +65,14 @@ def is_slider(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and "slider" in cell.metadata.get("tags", [])
 
 
+def make_static(notebook: NotebookNode) -> None:
+    """Take out what needs a kernel, or tells of the one that ran it."""
+    for cell in filter(is_slider, notebook.cells):
+        cell.outputs = []  # without a kernel, a saved slider shows only an error
+    notebook.metadata.pop("widgets", None)  # MyST-NB would load their scripts from another host
+    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+
+
 def figures(cell: NotebookNode) -> list[NotebookNode]:
     return [each for each in cell.get("outputs", []) if "image/png" in each.get("data", {})]
 

@@ -14,7 +14,7 @@ from nbformat.v4 import new_markdown_cell, new_output
 from lsq_grader.authoring.assignment import notebook_bytes
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.site.assets import TEMPLATES
+from lsq_grader.site.assets import render
 from lsq_grader.site.contents import (
     SLIDER_NOTE,
     SYLLABUS,
@@ -23,6 +23,7 @@ from lsq_grader.site.contents import (
     alt_text,
     figures,
     is_slider,
+    make_static,
     slide_type,
 )
 from lsq_grader.site.downloads import DownloadLink
@@ -45,15 +46,15 @@ def build_pages(
     ]
     pages = {f"{each.name}.ipynb": _page(each, {}) for each in contents.references}
     pages["index.ipynb"] = _page(contents.syllabus, {})
-    pages["index.ipynb"].cells.append(new_markdown_cell(_render("menu.md", contents=contents)))
+    pages["index.ipynb"].cells.append(new_markdown_cell(render("menu.md", contents=contents)))
     for lecture, unit in zip(contents.lectures, units, strict=True):
-        note = _render("slider.md", note=SLIDER_NOTE, **unit)
+        note = render("slider.md", note=SLIDER_NOTE, **unit)
         page = pages[f"lectures/{lecture.name}.ipynb"] = _page(lecture, sliders[lecture.name], note)
-        _put_below_title(page, _render("links.md", **unit), lecture.title)
+        _put_below_title(page, render("links.md", **unit), lecture.title)
 
     for name, page in pages.items():
         write_atomically(sources / name, notebook_bytes(page))
-    listing = _render(
+    listing = render(
         "downloads.md", units=units, assignments=assignments.values(), host=runtime_host
     )
     write_atomically(sources / "downloads.md", listing)
@@ -64,20 +65,14 @@ def _lab_of(lecture: Document, assignments: Mapping[str, DownloadLink]) -> Downl
     return assignments.get(f"lab{lecture.name}")
 
 
-def _render(template: str, **values: object) -> str:
-    return TEMPLATES.get_template(template).render(values)
-
-
 def _page(document: Document, sliders: Sliders, slider_note: str = SLIDER_NOTE) -> NotebookNode:
     page = copy.deepcopy(document.notebook)
-    page.metadata.pop("widgets", None)  # MyST-NB would load their scripts from another host
-    page.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    make_static(page)
     cells = []
     for index, cell in enumerate(page.cells):
         if index in sliders:
             cell.outputs = [new_output("display_data", {"text/html": sliders[index]})]
         elif is_slider(cell):
-            cell.outputs = []
             cells.append(new_markdown_cell(slider_note))
         if cell.cell_type == "markdown":
             cell.source = re.sub(rf"(\]\((?:\.\./)?){SYLLABUS}", r"\1index.ipynb", cell.source)

@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from lsq_grader.authoring.bank import BankQuestion, Use, load_bank
 from lsq_grader.core.course import Course
 from lsq_grader.reports.html.markup import message_html
-from lsq_grader.site.assets import TEMPLATES
+from lsq_grader.site.assets import render
 from lsq_grader.site.contents import Contents
 from lsq_grader.site.prose import inline_html, prose_html
 
@@ -25,7 +25,7 @@ def with_practice(course: Course, contents: Contents) -> tuple[Contents, dict[st
     files: dict[str, bytes] = {}
     for lecture in lectures:
         if questions := [each for each in bank if lecture.name.startswith(f"{each.unit:02}_")]:
-            text = TEMPLATES.get_template("practice.md").render(lecture=lecture)
+            text = render("practice.md", lecture=lecture)
             lecture.notebook.cells.append(new_markdown_cell(text))
             files |= _files(questions, lecture.name)
     return replace(contents, lectures=lectures), files

@@ -7,6 +7,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
+
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import zip_folder
 
@@ -34,8 +36,6 @@ def extra_wheels() -> dict[str, bytes]:
 
 def runtime_files(folder: Path, code: str) -> dict[str, bytes]:
     """The part of a distribution that `code` needs, and SciPy, which the grader offers too."""
-    from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
-
     advice = f"Set c.Site.pyodide to the unpacked distribution of Pyodide {PYODIDE_VERSION}."
     imported = {"scipy", *re.findall(r"\b(?:import|from) (\w+)", code)}
     try:

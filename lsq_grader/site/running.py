@@ -12,17 +12,14 @@ from traitlets.config import Config
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.site.contents import is_slider, read_notebook
+from lsq_grader.site.contents import make_static, read_notebook
 
 
 def refresh_outputs(path: Path) -> None:
     """Save the outputs of a new run. If a cell fails, the file stays as it was."""
     notebook = read_notebook(path)
     run_notebook(notebook, path)
-    for cell in filter(is_slider, notebook.cells):
-        cell.outputs = []  # without a kernel, a saved slider shows only an error
-    notebook.metadata.pop("widgets", None)
-    notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
+    make_static(notebook)
     write_atomically(path, nbformat.writes(notebook) + "\n")
 
 

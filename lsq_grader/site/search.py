@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from bs4 import BeautifulSoup
 
+from lsq_grader.site.formulas import formula_text
+
 SEARCH_INDEX = "_static/search-index.js"
 
 _LEFT_OUT = ".headerlink, .unit-links, .cell_output, .cell details, script"
@@ -20,8 +22,6 @@ def search_index(site: Path) -> bytes:
 
 
 def _sections(page: Path, site: Path) -> Iterator[dict[str, str]]:
-    from lsq_grader.site.formulas import formula_text  # needs the `site` extra
-
     soup = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser")
     for element in soup.select(f"article :is({_LEFT_OUT})"):
         element.extract()

@@ -22,7 +22,7 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of, files_digest
 from lsq_grader.core.machine import usable_cores
 from lsq_grader.site import drawing
-from lsq_grader.site.assets import TEMPLATES
+from lsq_grader.site.assets import render
 from lsq_grader.site.contents import Document, is_slider
 from lsq_grader.site.prose import inline_html
 from lsq_grader.site.running import run_notebook
@@ -94,9 +94,8 @@ def _html(site: Path, address: str) -> str:
     first = 0
     for control in index["controls"]:
         first = first * len(control["labels"]) + control["start"]
-    return TEMPLATES.get_template("slider.html").render(
-        index, folder=f"../{address}", first=first, inline_html=inline_html, as_symbol=as_symbol
-    )
+    helpers = {"inline_html": inline_html, "as_symbol": as_symbol}
+    return render("slider.html", folder=f"../{address}", first=first, **index, **helpers)
 
 
 def as_symbol(name: str) -> str:

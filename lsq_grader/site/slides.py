@@ -8,7 +8,7 @@ from html import escape
 from nbformat import NotebookNode
 
 from lsq_grader.reports.html.markup import CODE_CSS, code_html
-from lsq_grader.site.assets import TEMPLATES
+from lsq_grader.site.assets import render
 from lsq_grader.site.contents import (
     SLIDER_NOTE,
     Document,
@@ -38,8 +38,7 @@ class Slide:
 
 
 def deck_html(lecture: Document, sliders: Mapping[int, str]) -> str:
-    template = TEMPLATES.get_template("deck.html")
-    return template.render(lecture=lecture, slides=_slides(lecture, sliders), code_css=CODE_CSS)
+    return render("deck.html", lecture=lecture, slides=_slides(lecture, sliders), code_css=CODE_CSS)
 
 
 def _slides(lecture: Document, sliders: Mapping[int, str]) -> list[Slide]:

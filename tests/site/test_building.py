@@ -4,6 +4,7 @@ import base64
 import importlib.util
 import io
 import re
+import sys
 import zipfile
 
 import nbformat
@@ -20,6 +21,7 @@ from classroom import (
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from lsq_grader.authoring.assignment import Assignment
+from lsq_grader.cli import materials
 from lsq_grader.core.errors import CourseError
 from lsq_grader.release.handout import write_release
 from lsq_grader.site.build import build_site
@@ -201,10 +203,11 @@ def test_a_missing_or_damaged_notebook_is_named(course, tmp_path):
         build_site(course, tmp_path / "site")
 
 
-def test_without_the_extra_it_says_how_to_install_it(course, tmp_path, monkeypatch):
+def test_without_the_extra_it_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "lsq_grader.site.build", None)  # it imports those packages
     with pytest.raises(CourseError, match=r'pip install "\.\[site\]"'):
-        build_site(course, tmp_path / "site")
+        materials.site(tmp_path / "site")
 
 
 @pytest.mark.parametrize("output", ["thesis", "thesis/index.html"])
