@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
+from nbconvert.exporters.exporter import FilenameExtension
 from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
-from traitlets import Bool, default
+from traitlets import Bool
 from traitlets.config import Configurable
 
 from lsq_grader.authoring.assignment import Assignment
@@ -52,6 +53,8 @@ def _course(plugin: Configurable) -> Course:
 class _Step(Exporter):
     """nbgrader hands an exporter each notebook's path, and writes the text that it returns."""
 
+    file_extension = FilenameExtension(".ipynb")
+
     @cached_property
     def course(self) -> Course:
         return _course(self)
@@ -81,10 +84,6 @@ class _Step(Exporter):
 
     def convert(self, lab: str, student: str, notebook: str, resources: dict[str, Any]) -> str:
         raise NotImplementedError
-
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".ipynb"
 
 
 class Release(_Step):
@@ -193,13 +192,11 @@ class Grade(_Step):
 class Feedback(_Step):
     """For `nbgrader generate_feedback`."""
 
+    file_extension = FilenameExtension(".html")
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._standings: dict[str, dict[str, Standing]] = {}
-
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".html"
 
     def convert(self, lab: str, student: str, notebook: str, resources: dict[str, Any]) -> str:
         course = self.course
@@ -221,11 +218,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             self.fail(f"With another exchange, delete c.ExchangeFactory's line in {CONFIG_FILE}.")
         try:
             course = Course(self.config, self.coursedir)
-            for lab in (
-                [] if self.now else fnmatch.filter(course.labs(), self.coursedir.assignment_id)
-            ):
-                if why := LatePolicy(course, lab).why_feedback_waits(standings(course, lab)):
-                    self.fail(f"{why} To release it now, add --ReleaseFeedback.now=True.")
+            if not self.now:
+                for lab in fnmatch.filter(course.labs(), self.coursedir.assignment_id):
+                    if why := LatePolicy(course, lab).why_feedback_waits(standings(course, lab)):
+                        self.fail(f"{why} To release it now, add --ReleaseFeedback.now=True.")
         except CourseError as error:
             self.fail(str(error))
         super().start()

@@ -15,7 +15,7 @@ import lsq_kit
 from lsq_grader.authoring.derive import derive, frozen_checks, self_checked
 from lsq_grader.authoring.leftovers import find_exposed, remove_leftovers
 from lsq_grader.authoring.loading import load_exercises
-from lsq_grader.authoring.notebooks import choose_notebooks, nbgrader_cells, notebooks_in
+from lsq_grader.authoring.notebooks import choose_notebooks, labels, nbgrader_cells, notebooks_in
 from lsq_grader.authoring.other_files import (
     CLUTTER,
     DATA_SETS,
@@ -53,7 +53,7 @@ class Master:
 
     @property
     def points(self) -> float:
-        return sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in self.graded.cells)
+        return sum(labels(cell).get("points", 0) for cell in self.graded.cells)
 
 
 class Assignment:
@@ -181,7 +181,9 @@ class Assignment:
     def _set_aside_ungraded_leaks(self, releasing: bool) -> None:
         """nbgrader hands out a notebook without its metadata as it is, solutions and all."""
         ungraded = [master for master in self.masters if not _is_graded(master)]
-        for master in ungraded if len(ungraded) < len(self.masters) else []:
+        if len(ungraded) == len(self.masters):
+            return
+        for master in ungraded:
             name = f"{master.name}.ipynb"
             if self.handout_filter.is_used(name) and not releasing:
                 continue  # grading needs it, whatever it holds
@@ -217,7 +219,8 @@ class Assignment:
         }
         with working_in(self.course.root):
             for step in steps:
-                if step == "InstantiateTests" and not _has_autotests(notebook):
+                has_autotests = any("AUTOTEST" in cell.source for cell in notebook.cells)
+                if step == "InstantiateTests" and not has_autotests:
                     continue  # it would start a kernel for nothing
                 preprocessor = getattr(preprocessors, step)(config=self.course.config, log=_QUIET)
                 notebook, _ = preprocessor.preprocess(notebook, resources)
@@ -233,10 +236,6 @@ def _answer_ids(master: Master) -> list[str]:
 
 def _is_graded(master: Master) -> bool:
     return bool(master.points or _answer_ids(master))
-
-
-def _has_autotests(notebook: NotebookNode) -> bool:
-    return any("AUTOTEST" in cell.source for cell in notebook.cells)
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:

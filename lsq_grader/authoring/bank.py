@@ -91,8 +91,7 @@ def in_bank(revisit: str, *, exam_only: bool = False) -> Callable[[Maker], BankQ
 
 def load_bank(course: Course) -> list[BankQuestion]:
     """From the modules of `questions/`, beside the records. A unit counts if it has its lecture."""
-    top = course.settings.exercises.partition(".")[0]
-    if not top:
+    if not (top := course.package):
         return []
     with importing_afresh(course.root, top):
         try:

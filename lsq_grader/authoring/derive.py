@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lsq_grader.authoring.derivations import Derivation
 from lsq_grader.authoring.function_source import cell_source
+from lsq_grader.authoring.notebooks import labels
 from lsq_grader.authoring.questions import Question
 from lsq_grader.authoring.records import Exercise
 from lsq_grader.core.errors import CourseError
@@ -68,7 +69,7 @@ def self_checked(notebook: NotebookNode) -> list[str]:
     names = []
     for cell in notebook.cells:
         called = re.fullmatch(r"check\((\w+)\)", cell.source.strip())
-        if called and cell.metadata.get("nbgrader", {}).get("grade_id") == check_id(called[1]):
+        if called and labels(cell).get("grade_id") == check_id(called[1]):
             names.append(called[1])
     return names
 
@@ -94,7 +95,7 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
     for cell in cells:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
-            if not cell.metadata.get("nbgrader"):
+            if not labels(cell):
                 cell.metadata.update(_nbgrader(cell.id, locked=True))
     names = [exercise.name for exercise in exercises]
     anchors = _anchors(exercises, cells, follows)
@@ -108,9 +109,9 @@ def derive(master: NotebookNode, exercises: Sequence[Exercise], limits: Limits) 
         cells[position:position] = generated
     if not all(exercise.is_question for exercise in exercises):
         automatic = sum(exercise.points for exercise in exercises)
-        total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
+        total = sum(labels(cell).get("points", 0) for cell in cells)
         packages = " or ".join(exercises[0].rules.forbidden_packages.values())
-        unless = " unless it says so" * any(each.allowed for each in exercises)
+        unless = " unless it says so" if any(each.allowed for each in exercises) else ""
         has_shares = any(each.share for exercise in exercises for each in exercise.mistakes)
         text = HOW_IT_WORKS.format(
             ruled_out=packages and f": no exercise allows {packages}{unless}",

@@ -6,12 +6,13 @@ import inspect
 import linecache
 import textwrap
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 from lsq_grader.authoring.records import Function
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.statements import imported_name, parse
+from lsq_grader.core.statements import imported_name, imports_in, top_level
 from lsq_kit.calling import own_functions
 
 
@@ -42,6 +43,14 @@ def cell_source(
     return f"{above}\n\n{text}".strip()
 
 
+@lru_cache(maxsize=16)
+def solutions_source(*solutions: Function) -> str:
+    """A lab's solutions as one cell."""
+    names = [solution.__name__ for solution in solutions]
+    sources = [cell_source(solution, available=names) for solution in solutions]
+    return "\n".join(["import numpy as np", *sources])
+
+
 def _read(function: Any) -> tuple[list[str], Any, list[tuple[ast.FunctionDef, CodeType]]]:
     """Its lines and their tree, and the function or each method with its code."""
     own = {each.__name__: each.__code__ for each in map(inspect.unwrap, own_functions(function))}
@@ -51,16 +60,13 @@ def _read(function: Any) -> tuple[list[str], Any, list[tuple[ast.FunctionDef, Co
         nodes = [each for each in statements if getattr(each, "name", "") == function.__name__]
     else:
         source = textwrap.dedent(inspect.getsource(function))
-        lines, nodes = source.splitlines(keepends=True), getattr(parse(source), "body", [])
+        lines, nodes = source.splitlines(keepends=True), top_level(source)
     parts = nodes[-1].body if nodes and isinstance(nodes[-1], ast.ClassDef) else nodes
     methods = [each for each in parts if isinstance(each, ast.FunctionDef)]
     if not methods or any(m.body[0].lineno == m.lineno or m.name not in own for m in methods):
         raise CourseError(f"Write {function.__name__} with plain defs, each body below its head.")
-    return (
-        lines[: nodes[-1].end_lineno],
-        nodes[-1],
-        [(method, own[method.name]) for method in methods],
-    )
+    bodies = [(method, own[method.name]) for method in methods]
+    return lines[: nodes[-1].end_lineno], nodes[-1], bodies
 
 
 def _definitions(
@@ -92,13 +98,11 @@ def _definitions(
 
 def _imports(name: str, function: Any) -> Iterator[str]:
     """As its module has them, unless they are from the package that students do not get."""
-    for node in _module_of(function)[1]:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            origin = getattr(node, "module", alias.name) or ""
-            is_own = getattr(node, "level", 0) or origin.partition(".")[0] == _package(function)
-            if name == imported_name(alias) and not is_own:
-                start = f"from {origin} " if isinstance(node, ast.ImportFrom) else ""
-                yield f"{start}import {ast.unparse(alias)}\n"
+    for dots, module, alias in imports_in(_module_of(function)[1]):
+        is_own = dots or (module or alias.name).partition(".")[0] == _package(function)
+        if name == imported_name(alias) and not is_own:
+            start = f"from {module} " if module else ""
+            yield f"{start}import {ast.unparse(alias)}\n"
 
 
 def _names_in_head(node: ast.AST) -> Iterator[str]:
@@ -108,7 +112,8 @@ def _names_in_head(node: ast.AST) -> Iterator[str]:
     skipped = [*getattr(node, "decorator_list", [])]
     skipped += node.body if isinstance(node, ast.FunctionDef) else []
     for child in ast.iter_child_nodes(node):
-        yield from [] if child in skipped else _names_in_head(child)
+        if child not in skipped:
+            yield from _names_in_head(child)
 
 
 def _globals(function: Any) -> dict[str, Any]:
@@ -117,7 +122,7 @@ def _globals(function: Any) -> dict[str, Any]:
 
 def _module_of(function: Any) -> tuple[list[str], list[Any]]:
     lines = linecache.getlines(_globals(function).get("__file__", ""))
-    return lines, getattr(parse("".join(lines)), "body", [])
+    return lines, top_level("".join(lines))
 
 
 def _package(function: Any) -> str:

@@ -21,7 +21,7 @@ def load_exercises(course: Course, lab: str) -> list[Exercise]:
         return []
     # `hw-1` may have `hw-1.py` or `hw_1.py`. A dot would mean a sub-package.
     names = [f"{package}.{name}" for name in (lab.replace(".", "_"), re.sub(r"\W", "_", lab))]
-    with importing_afresh(course.root, package.partition(".")[0]):
+    with importing_afresh(course.root, course.package):
         try:
             name = next(filter(importlib.util.find_spec, names), None)
             if name is None:

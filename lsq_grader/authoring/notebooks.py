@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -50,11 +51,8 @@ def choose_notebooks(
 
 def nbgrader_cells(path: Path, *flags: str) -> dict[str, str]:
     """By grade id, the text of the cells with any of these flags."""
-    return {
-        about.get("grade_id", ""): text
-        for text, about in _cells(path)
-        if any(map(about.get, flags))
-    }
+    flagged = [cell for cell in cells_in(path) if any(map(labels(cell).get, flags))]
+    return {labels(cell).get("grade_id", ""): cell["source"] for cell in flagged}
 
 
 def cells_in(path: Path) -> list[dict[str, Any]]:
@@ -66,8 +64,13 @@ def cells_in(path: Path) -> list[dict[str, Any]]:
         return []
 
 
-def _cells(path: Path) -> list[tuple[str, dict[str, Any]]]:
-    return [(cell["source"], cell["metadata"].get("nbgrader") or {}) for cell in cells_in(path)]
+def labels(cell: Mapping[str, Any]) -> dict[str, Any]:
+    """What nbgrader's metadata says of a cell."""
+    return cell.get("metadata", {}).get("nbgrader") or {}
+
+
+def has_points(cell: Mapping[str, Any]) -> bool:
+    return bool(labels(cell).get("grade") or labels(cell).get("task"))
 
 
 def _is_copy(path: Path, original: Path) -> bool:
@@ -79,7 +82,7 @@ def _is_copy(path: Path, original: Path) -> bool:
         return True
     # A student's copy has other answers and fewer tests, among the same prose.
     texts = [
-        {text for text, about in _cells(each) if not about.get("solution")}
+        {cell["source"] for cell in cells_in(each) if not labels(cell).get("solution")}
         for each in (path, original)
     ]
     return bool(ours) and ours.keys() == theirs.keys() and _mostly_same(*texts)

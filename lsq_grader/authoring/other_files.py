@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 
-from lsq_grader.authoring.notebooks import cells_in, notebooks_in
+from lsq_grader.authoring.notebooks import cells_in, labels, notebooks_in
 from lsq_grader.authoring.secrets import (
     CONCLUSIVE_LENGTH,
     SUSPICIOUS_LENGTH,
@@ -170,13 +170,13 @@ class HandoutFilter:
         for lab in self._course.labs():
             for path in notebooks_in(self._course.source(lab)):
                 # Not the other cells: in a stray copy they could pass a secret off as public.
-                marked = [each for each in cells_in(path) if each["metadata"].get("nbgrader")]
+                marked = list(filter(labels, cells_in(path)))
                 pairs += [(cell, roughly_released(cell)) for cell in from_dict(marked)]
         return Secrets(pairs, self._course.config)
 
     def _is_in_reference_package(self, content: bytes) -> bool:
         """Such as held-out rows, or another lab's solutions."""
-        package = self._course.settings.exercises.partition(".")[0]
+        package = self._course.package
         paths = (self._course.root / package).rglob("*") if package else []
         same_size = (
             each for each in paths if each.is_file() and each.stat().st_size == len(content)

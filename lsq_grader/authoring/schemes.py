@@ -3,10 +3,9 @@
 import json
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from lsq_grader.authoring.notebooks import choose_notebooks
+from lsq_grader.authoring.notebooks import cells_in, choose_notebooks, labels
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.rubric import MOST_ITEMS, Item, Rubric, points_of
@@ -54,8 +53,12 @@ def read_schemes(course: Course, lab: str) -> Schemes:
     """Straight from the files, which is much quicker than loading the assignment."""
     schemes = {}
     for path in choose_notebooks(course, lab)[0]:
-        for cell in filter(is_written_answer, _cells(path)):
-            about = cell["metadata"]["nbgrader"]
+        try:
+            cells = json.loads(path.read_bytes())["cells"]
+        except (ValueError, KeyError) as error:
+            raise CourseError(f"{path} needs correcting: {error}") from None
+        for cell in filter(is_written_answer, cells):
+            about = labels(cell)
             schemes[path.stem, about["grade_id"]] = parse_scheme(
                 "".join(cell["source"]), about.get("points", 0), cell.get("attachments", {})
             )
@@ -71,21 +74,12 @@ def broken_rubrics(course: Course, lab: str) -> list[str]:
 
 
 def cell_source(course: Course, lab: str, notebook: str, grade_id: str) -> str:
-    for cell in _cells(course.source(lab) / f"{notebook}.ipynb"):
-        if cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") == grade_id:
-            return "".join(cell["source"])
-    return ""
-
-
-def _cells(path: Path) -> list[dict[str, Any]]:
-    try:
-        return json.loads(path.read_bytes())["cells"]
-    except (ValueError, KeyError) as error:
-        raise CourseError(f"{path} needs correcting: {error}") from None
+    cells = cells_in(course.source(lab) / f"{notebook}.ipynb")
+    return next((cell["source"] for cell in cells if labels(cell).get("grade_id") == grade_id), "")
 
 
 def is_written_answer(cell: dict[str, Any]) -> bool:
-    about = cell.get("metadata", {}).get("nbgrader", {})
+    about = labels(cell)
     return cell["cell_type"] == "markdown" and bool(about.get("solution") and about.get("grade_id"))
 
 

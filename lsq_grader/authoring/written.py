@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
-from lsq_grader.core.statements import global_names, imported_name, parse
+from lsq_grader.core.statements import global_names, imported_name, imports_in, top_level
 
 
 def outline(node: object, remarks: Collection[object] = ()) -> object:
@@ -35,10 +35,11 @@ def code_behind(module: Path, top: Path, own: Collection[str]) -> list[ast.stmt]
         for source, name in _imported(statement, path, top):
             if source.relative_to(top).parts[0].removesuffix(".py") not in own:
                 continue
-            # Of a whole module, any name or attribute that the importer mentions may be meant.
-            nodes = (node for each in statements(path) if name == "*" for node in ast.walk(each))
-            names = {getattr(node, "attr", getattr(node, "id", "")) for node in nodes}
-            wanted += [(source, each) for each in {name, *names}]
+            wanted.append((source, name))
+            if name == "*":  # any name or attribute that the importer mentions may be meant
+                nodes = (node for each in statements(path) for node in ast.walk(each))
+                names = {getattr(node, "attr", getattr(node, "id", "")) for node in nodes}
+                wanted += [(source, each) for each in names]
         for source, name in wanted:
             needed = setters(source).get(name) or setters(source).get("*", [])
             found += [(source, each) for each in needed if (source, each) not in found]
@@ -48,9 +49,8 @@ def code_behind(module: Path, top: Path, own: Collection[str]) -> list[ast.stmt]
 
 def _statements(path: Path) -> list[ast.stmt]:
     """With an import of its own for each imported name."""
-    tree = parse(path.read_bytes())
     statements: list[ast.stmt] = []
-    for each in tree.body if tree else []:
+    for each in top_level(path.read_bytes()):
         if isinstance(each, ast.ImportFrom):
             statements += [ast.ImportFrom(each.module, [name], each.level) for name in each.names]
         else:
@@ -83,10 +83,8 @@ def _reads(statement: ast.stmt) -> set[str]:
 
 def _imported(statement: ast.stmt, path: Path, top: Path) -> Iterator[tuple[Path, str]]:
     """Each module that the statement imports from, with the name that it takes, or "*"."""
-    for node in ast.walk(statement):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            level, module = getattr(node, "level", 0), getattr(node, "module", "") or ""
-            base = (path.parents[level - 1] if level else top).joinpath(*module.split("."))
-            for stem, name in [(base, alias.name), (base.joinpath(*alias.name.split(".")), "*")]:
-                files = (Path(f"{stem}.py"), stem / "__init__.py")
-                yield from ((file, name) for file in files if file.is_file())
+    for dots, module, alias in imports_in(ast.walk(statement)):
+        base = (path.parents[dots - 1] if dots else top).joinpath(*module.split("."))
+        for stem, name in [(base, alias.name), (base.joinpath(*alias.name.split(".")), "*")]:
+            files = (Path(f"{stem}.py"), stem / "__init__.py")
+            yield from ((file, name) for file in files if file.is_file())

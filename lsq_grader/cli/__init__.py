@@ -5,7 +5,6 @@ Exit status: 0 done, 1 done but something needs the instructor, 2 nothing done.
 
 import gc
 import sys
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -17,46 +16,26 @@ from lsq_grader.cli.weekly import collect, export, grade, mark, status
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.machine import prepare_process
 
-# In the order in which `lsq --help` lists them.
-COMMANDS: list[Callable[..., None]] = [
-    demo,
-    init,
-    release,
-    collect,
-    grade,
-    mark,
-    export,
-    status,
-    exam,
-    site,
-    refresh,
-]
-
 app = typer.Typer(
     help="Release, collect, grade and export the least squares course's assignments.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in COMMANDS:
+# In the order in which `lsq --help` lists them.
+for command in (demo, init, release, collect, grade, mark, export, status, exam, site, refresh):
     app.command()(command)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(version("lsq-course"))
-        raise typer.Exit
-
-
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    pass
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("lsq-course"))
+        raise typer.Exit
 
 
 def main() -> None:

@@ -30,8 +30,10 @@ def exam(
         raise CourseError("This course has no question bank. `lsq init . --update` adds ours.")
     chosen = [] if units is None else read_units(units, {each.unit for each in bank})
     if list_names:
-        for each in (each for each in bank if not chosen or each.unit in chosen):
-            say(console, f"{each.name:34} {'exams only' * each.exam_only:11}{each.revisit}")
+        for each in bank:
+            if not chosen or each.unit in chosen:
+                use = "exams only" if each.exam_only else ""
+                say(console, f"{each.name:34} {use:11}{each.revisit}")
         return
     check_request(name, versions, variants)
     plan = plan_exam(bank, chosen, " ".join(pick or []).replace(",", " ").split(), questions)

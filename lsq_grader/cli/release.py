@@ -42,18 +42,20 @@ def release(
         course.find_lab("")
     if gradescope:
         return _write_autograder(course, labs[0])
+    if solutions:
+        raise typer.Exit(_write_solutions(course, labs[0]))
     if check:
         raise typer.Exit(_list_outdated(course, labs))
     refused, remarks = 0, _stranded_marks(course)
     for remark in remarks:
         say(console, remark, "yellow")
     with course.lock(), Launcher(course, trusted=True) as launcher:
-        for path in [] if solutions else leftover_handouts(course):
+        for path in leftover_handouts(course):
             (shutil.rmtree if path.is_dir() else os.remove)(path)
             say(console, f"Removed {os.path.relpath(path)}, since source/ no longer has it.")
         for name in labs:
             try:
-                remarks += _release_one(launcher, name, solutions)
+                remarks += _release_one(launcher, name)
             except CourseError as error:
                 # One faulty assignment is no reason to hold up the others.
                 print(error, file=sys.stderr)
@@ -63,34 +65,45 @@ def release(
     raise typer.Exit(1 if refused or remarks else 0)
 
 
-def _release_one(launcher: "Launcher", lab: str, solutions: bool) -> list[str]:
+def _release_one(launcher: "Launcher", lab: str) -> list[str]:
     """Return the remarks that need the instructor."""
     from lsq_grader.authoring.assignment import Assignment
     from lsq_grader.release.dropping import settle_dropped_exercises
     from lsq_grader.release.handout import write_release
-    from lsq_grader.release.solutions import write_solutions
     from lsq_grader.release.verify import verify
     from lsq_kit.examples import FILE_NAME
 
-    for changed in [] if solutions else settle_dropped_exercises(launcher.course, lab):
+    for changed in settle_dropped_exercises(launcher.course, lab):
         say(console, f"Renumbered the exercises in {os.path.relpath(changed)}")
-    assignment = Assignment(launcher.course, lab, releasing=not solutions)
+    assignment = Assignment(launcher.course, lab, releasing=True)
     remarks = verify(assignment, launcher)
-    if solutions:
-        path = os.path.relpath(write_solutions(assignment))
-        say(console, f"The worked solutions are in {path}. Share them once all work is in.")
-    else:
-        path = os.path.relpath(write_release(assignment))
-        say(console, f"{'Released' if remarks else 'Verified and released'}. Hand out {path}")
-        left_out = assignment.left_out
-        if others := [name for name in assignment.files if name not in {FILE_NAME, *left_out}]:
-            more = f", and {len(others) - MOST_NAMED} more" if others[MOST_NAMED:] else ""
-            say(console, f"  It also holds {', '.join(others[:MOST_NAMED])}{more}.")
-        for name, why in left_out.items():
-            say(console, f"  Left out {name}: {why}.")
+    path = os.path.relpath(write_release(assignment))
+    say(console, f"{'Released' if remarks else 'Verified and released'}. Hand out {path}")
+    left_out = assignment.left_out
+    if others := [name for name in assignment.files if name not in {FILE_NAME, *left_out}]:
+        more = f", and {len(others) - MOST_NAMED} more" if others[MOST_NAMED:] else ""
+        say(console, f"  It also holds {', '.join(others[:MOST_NAMED])}{more}.")
+    for name, why in left_out.items():
+        say(console, f"  Left out {name}: {why}.")
     for remark in remarks:
         say(console, f"  {remark}", "yellow")
     return remarks
+
+
+def _write_solutions(course: "Course", lab: str) -> int:
+    from lsq_grader.authoring.assignment import Assignment
+    from lsq_grader.release.solutions import write_solutions
+    from lsq_grader.release.verify import verify
+    from lsq_grader.sandbox.launcher import Launcher
+
+    with course.lock(), Launcher(course, trusted=True) as launcher:
+        assignment = Assignment(course, lab)
+        remarks = verify(assignment, launcher)
+        path = os.path.relpath(write_solutions(assignment))
+    say(console, f"The worked solutions are in {path}. Share them once all work is in.")
+    for remark in remarks:
+        say(console, f"  {remark}", "yellow")
+    return 1 if remarks else 0
 
 
 def _write_autograder(course: "Course", lab: str) -> None:

@@ -10,6 +10,7 @@ import typer
 from lsq_grader.cli.common import Lab, Roster, console, this_course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.machine import usable_cores
+from lsq_grader.core.text import say
 
 
 def collect(
@@ -86,7 +87,6 @@ def mark(
     if bool(packets) != bool(output) or (again and not packets) or (packets and take_back):
         raise CourseError(f"To make packets, run `lsq mark {lab} --packets N --output DIR`.")
 
-    from lsq_grader.core.text import say
     from lsq_grader.marking.desk import Desk, finish
     from lsq_grader.marking.packets import import_marks, write_packets
     from lsq_grader.marking.server import serve
@@ -147,7 +147,6 @@ def status(
     """Show where every assignment stands, and what to run next."""
     from concurrent.futures import ProcessPoolExecutor
 
-    from lsq_grader.core.text import say
     from lsq_grader.reports.term.overview import read_overview
     from lsq_grader.reports.term.progress import describe_confinement, print_progress
     from lsq_grader.reports.term.totals import write_totals

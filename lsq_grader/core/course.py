@@ -31,6 +31,7 @@ class Course:
         self.root = Path(directory.root).resolve()
         self.settings = self.read_settings(Grader)
         self.limits = self.read_settings(Limits)
+        self.package = self.settings.exercises.partition(".")[0]  # of the solutions, or ""
 
     @classmethod
     def open(cls, root: Path) -> "Course":
@@ -147,17 +148,14 @@ class Course:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Keep other commands from changing the course. The lock ends with the process."""
-        lock = FileLock(self.root / ".lsq.lock")
         try:
-            lock.acquire(timeout=0)
+            held = FileLock(self.root / ".lsq.lock").acquire(timeout=0)
         except Timeout:
             raise CourseError(
                 "Another command is working in this course folder. Try again when it has finished."
             ) from None
-        try:
+        with held:
             yield
-        finally:
-            lock.release()
 
     def _folder(self, step: str, student: str, lab: str) -> Path:
         layout = self.directory.directory_structure

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 
 from pydantic import BaseModel
 
+from lsq_grader.core.incidents import Incident
 from lsq_kit.compare import Fault
 
 
@@ -83,21 +84,12 @@ class ReferralKind(StrEnum):
     OTHER_NAME = auto()
     RAN_ON_AFTER_ERROR = auto()
     NO_SAVED_OUTPUT = auto()
-    # The sandbox's incidents
-    MISSING_PACKAGE = auto()
-    NETWORK = auto()
-    ASKS_FOR_INPUT = auto()
-    UNSUPPORTED = auto()
-    STARTS_PROCESS = auto()
-    MISSING_FILE = auto()
-    REFUSED = auto()
-    TOO_MANY_DEFINITIONS = auto()
 
 
 class Referral(BaseModel, frozen=True):
     """Why a person has to mark an exercise: the grader may have caused its failure."""
 
-    kind: ReferralKind
+    kind: ReferralKind | Incident
     stop: Stop | None = None
     subject: str = ""  # a name in the code
 

@@ -5,6 +5,7 @@ import re
 import symtable
 import threading
 import warnings
+from collections.abc import Iterable, Iterator
 
 _STARTS_A_BLOCK = re.compile(r"^(?![\s#)\]}]|$|(?:else|elif|except|finally)\b)", re.M)
 # A decorator, or a long string with unindented lines, makes one statement of several blocks.
@@ -23,6 +24,12 @@ def parse(source: str | bytes) -> ast.Module | None:
         return None
 
 
+def top_level(source: str | bytes) -> list[ast.stmt]:
+    """Empty unless it is valid Python."""
+    tree = parse(source)
+    return tree.body if tree else []
+
+
 def global_names(source: str) -> tuple[set[str], set[str]]:
     """The notebook's names that the code reads, in its functions too, and those that it sets."""
     try:
@@ -37,6 +44,15 @@ def global_names(source: str) -> tuple[set[str], set[str]]:
         {each.get_name() for each in symbols if each.is_referenced()},
         {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()},
     )
+
+
+def imports_in(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str, ast.alias]]:
+    """The dots, the module and the name of each `from ..module import name` or `import name`."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from ((0, "", alias) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ((node.level, node.module or "", alias) for alias in node.names)
 
 
 def imported_name(alias: ast.alias) -> str:

@@ -1,5 +1,6 @@
 """The words for each of the values in `reasons.py`. No mark depends on them."""
 
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import (
     Attention,
     Cause,
@@ -61,14 +62,14 @@ REFERRALS = {
     ),
     ReferralKind.OTHER_NAME: "the answer's cell defines a function under another name",
     ReferralKind.NO_SAVED_OUTPUT: "the test, as it was handed out, has no saved run",
-    ReferralKind.MISSING_PACKAGE: "the code imports something that is not installed here",
-    ReferralKind.NETWORK: "the code uses the network, which the grader does not allow",
-    ReferralKind.ASKS_FOR_INPUT: "the code waits for somebody to type an answer",
-    ReferralKind.UNSUPPORTED: "the code uses a part of Jupyter, or a setting, that is not here",
-    ReferralKind.STARTS_PROCESS: "the code starts another process, which the grader may hinder",
-    ReferralKind.MISSING_FILE: "the code needs a file that is not here",
-    ReferralKind.REFUSED: "the code uses a file or a system call that the grader does not allow",
-    ReferralKind.TOO_MANY_DEFINITIONS: "it is defined so often that not every version was tried",
+    Incident.MISSING_PACKAGE: "the code imports something that is not installed here",
+    Incident.NETWORK: "the code uses the network, which the grader does not allow",
+    Incident.ASKS_FOR_INPUT: "the code waits for somebody to type an answer",
+    Incident.UNSUPPORTED: "the code uses a part of Jupyter, or a setting, that is not here",
+    Incident.STARTS_PROCESS: "the code starts another process, which the grader may hinder",
+    Incident.MISSING_FILE: "the code needs a file that is not here",
+    Incident.REFUSED: "the code uses a file or a system call that the grader does not allow",
+    Incident.TOO_MANY_DEFINITIONS: "it is defined so often that not every version was tried",
 }
 
 FILE_FAULTS = {

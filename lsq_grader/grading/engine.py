@@ -14,6 +14,7 @@ from lsq_grader.core.reasons import Attention, Cause, NeedsAttention
 from lsq_grader.core.results import Result
 from lsq_grader.core.submission import Submission, exchange_files, read_handed_in
 from lsq_grader.grading.graded_notebook import autograded_notebook
+from lsq_grader.grading.repair.choose import confirm_choice
 from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.reports.html.images import pictures
 from lsq_grader.sandbox.launcher import Launcher
@@ -65,10 +66,9 @@ class Engine:
             repaired = scorer.repairer.repair(submission)
             for master in self.assignment.masters:
                 run = scorer.score(master, repaired[master.name], repaired)
-                repaired[master.name].confirm(run.result)
+                confirm_choice(run.rebuilt, run.result)
                 graded.result.notebooks[master.name] = run.result
-                notebook = autograded_notebook(master, run, repaired[master.name].files)
-                graded.files[f"{master.name}.ipynb"] = notebook
+                graded.files[f"{master.name}.ipynb"] = autograded_notebook(master, run)
         except NeedsAttention as needs:
             graded.result.attention = needs.attention
         except CourseError:

@@ -2,7 +2,6 @@
 
 import html
 import json
-from collections.abc import Mapping
 
 from nbformat import NotebookNode
 
@@ -20,7 +19,7 @@ from lsq_grader.reports.html.markup import LONGEST_FORMATTED, markdown_html
 from lsq_grader.sandbox.replies import error_output, text_output
 
 
-def autograded_notebook(master: Master, run: NotebookRun, files: Mapping[str, bytes]) -> bytes:
+def autograded_notebook(master: Master, run: NotebookRun) -> bytes:
     cells = []
     if run.result.repairs:
         items = "".join(f"<li>{html.escape(repair)}</li>" for repair in run.result.repairs)
@@ -33,11 +32,11 @@ def autograded_notebook(master: Master, run: NotebookRun, files: Mapping[str, by
         )
         if is_generated and not part.grade_id and not part.is_work:
             continue  # the rules, the hints and the check of the saved file
-        cells.append(_cell(part, run, files))
+        cells.append(_cell(part, run))
         if part.slot and part.role is Role.WRITTEN_ANSWER:
             solved = part.slot.solved
             cells.append(model_answer_cell(part.grade_id, solved.source, solved.images))
-    for name, content in files.items():
+    for name, content in run.rebuilt.files.items():
         if name.endswith(".py") and not name.startswith("lsq_kit/"):
             code = content[:LONGEST_FORMATTED].decode(errors="replace")
             title = html.escape(printable(f"Also handed in: {name}"))
@@ -48,13 +47,13 @@ def autograded_notebook(master: Master, run: NotebookRun, files: Mapping[str, by
     return json.dumps(notebook | {"cells": cells}).encode()
 
 
-def _cell(part: Part, run: NotebookRun, files: Mapping[str, bytes]) -> NotebookNode:
+def _cell(part: Part, run: NotebookRun) -> NotebookNode:
     slot, source = part.slot, part.cell.source
     info = CellInfo(role=part.role, blank=part.blank)
     if slot and not part.is_work and source != slot.released.source:
         info.shown = slot.released.source
     if part.is_work and part.cell.kind != "code":
-        info.typed, info.images = source, image_urls(source, part.cell.images, files)
+        info.typed, info.images = source, image_urls(source, part.cell.images, run.rebuilt.files)
         source = for_jupyter(markdown_html(source, info.images))
     metadata = info.as_metadata()
     if slot and slot.grade_id:
@@ -68,10 +67,12 @@ def _cell(part: Part, run: NotebookRun, files: Mapping[str, bytes]) -> NotebookN
     outputs = run.cells[part].outputs if part in run.cells else []
     if slot and part.role is Role.TEST:
         score = run.result.scores[slot.grade_id]
-        full = score.points == score.max_points
         text = score_text(score)
         outputs = [] if score.revisit else outputs  # the score says more than the self-check
-        outputs = [*outputs, text_output(text) if full else error_output("Score", text)]
+        outputs = [
+            *outputs,
+            text_output(text) if score.has_full_marks else error_output("Score", text),
+        ]
     return NotebookNode(
         cell_type="code", metadata=metadata, source=source, outputs=outputs, execution_count=None
     )

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
+from lsq_grader.core.results import Result
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.text import label, print_list, printable
 from lsq_grader.core.wording import referral_text, stop_text
@@ -40,10 +41,13 @@ def print_summary(run: ClassRun, console: Console) -> None:
         lines = [f"{label(s.student, s.name)}: {note}" for s in everyone for note in about(s)]
         print_list(console, title, lines)
 
+    def findings(title: str, about: Callable[[Result], Iterable[str]]) -> None:
+        notes(title, lambda each: about(each.result) if each.result else [])
+
     print_list(console, "About the assignment", run.notices)
-    notes("Repaired", lambda each: each.result.repairs if each.result else [])
-    notes("Stopped at a limit", _stops)
-    notes("Left for the marker", _referrals)
+    findings("Repaired", lambda result: result.repairs)
+    findings("Stopped at a limit", _stops)
+    findings("Left for the marker", _referrals)
     notes("Changed", lambda each: run.changes.get(each.student, []))
     notes("Late", lambda each: [each.lateness] if each.lateness else [])
     notes("Needs attention", lambda each: [each.cause] if each.attention else [])
@@ -54,13 +58,13 @@ def print_summary(run: ClassRun, console: Console) -> None:
         console.print(f"To mark the written answers, run `lsq mark {run.report.stem}`.")
 
 
-def _stops(standing: Standing) -> Iterator[str]:
-    for score in standing.result.scores if standing.result else []:
+def _stops(result: Result) -> Iterator[str]:
+    for score in result.scores:
         if score.stops and not score.referral:
             yield f"{score.name}: {stop_text(score.stops[0])}."
 
 
-def _referrals(standing: Standing) -> Iterator[str]:
-    for score in standing.result.scores if standing.result else []:
+def _referrals(result: Result) -> Iterator[str]:
+    for score in result.scores:
         if score.referral:
             yield f"{score.name}: {referral_text(score.referral)}."

@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.reasons import ReferralKind
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.results import Result
 from lsq_grader.core.standing import Standing
 from lsq_grader.core.submission import read_submission
@@ -143,7 +143,7 @@ def _is_current(engine: Engine, student: str, result: Result) -> bool:
     if result.attention and result.attention.may_pass:
         return False
     referred_for = {score.referral.kind for score in result.scores if score.referral}
-    if ReferralKind.MISSING_PACKAGE in referred_for and not result.attention:
+    if Incident.MISSING_PACKAGE in referred_for and not result.attention:
         return False  # it may have been installed since
     folder = engine.course.autograded(engine.lab, student)
     graded_notebooks = [] if result.attention else [f"{name}.ipynb" for name in result.notebooks]

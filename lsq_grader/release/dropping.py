@@ -71,7 +71,8 @@ def _in_prose(texts: list[tuple[str, str]], names: set[str], gaps: set[int]) -> 
     for where, text in texts:
         said = [name for name in sorted(names) if re.search(rf"`{name}[`(]", text)]
         for mention in _BY_NUMBER.findall(text):
-            said += [mention] if gaps & set(map(int, re.findall(r"\d+", mention))) else []
+            if gaps & set(map(int, re.findall(r"\d+", mention))):
+                said.append(mention)
         if said:
             yield f"{where} mentions {' and '.join(dict.fromkeys(said))}."
 

@@ -1,6 +1,5 @@
 """Write `source/`'s generated parts, `release/` and the zip to hand out."""
 
-import json
 from collections.abc import Collection
 from pathlib import Path
 
@@ -35,9 +34,10 @@ def write_release(assignment: Assignment) -> Path:
     for path, content in changes.items():
         if content is not None:
             write_atomically(path, content)
-    remove_all_but(assignment.released_files(), assignment.course.release(assignment.name))
+    files = assignment.released_files()
+    remove_all_but(files, assignment.course.release(assignment.name))
     handout = assignment.course.handout(assignment.name)
-    write_atomically(handout, handout_zip(assignment))
+    write_atomically(handout, zip_folder(assignment.name, files))
     return handout
 
 
@@ -67,22 +67,13 @@ def remove_all_but(names: Collection[str], release: Path) -> None:
             path.rmdir()
 
 
-def handout_zip(assignment: Assignment) -> bytes:
-    return zip_folder(assignment.name, assignment.released_files())
-
-
 def _holds_answers(path: Path, assignment: Assignment) -> bool:
     """Has somebody worked in this notebook? One that was copied from `source/` is no loss."""
     if path.suffix != ".ipynb" or not path.is_file():
         return False
-    content = path.read_bytes()
     original = assignment.folder / path.relative_to(assignment.course.release(assignment.name))
-    if original.is_file() and original.read_bytes() == content:
-        return False
-    try:
-        return holds_answers(json.loads(content))
-    except ValueError:
-        return False
+    is_copy = original.is_file() and original.read_bytes() == path.read_bytes()
+    return not is_copy and holds_answers({"cells": cells_in(path)})
 
 
 def _changes(assignment: Assignment) -> dict[Path, bytes | None]:

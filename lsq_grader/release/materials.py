@@ -36,16 +36,12 @@ def shipped_files() -> Files:
     # A wheel carries the course inside the package. An editable install has it alongside.
     template = package / "template" if (package / "template").is_dir() else package.parent
     folders = [template / name for name in ("course", "source", "teaching")]
-    folders.append(package.with_name(reference_package(Course.open(template))))
+    folders.append(package.with_name(Course.open(template).package))
     files = {name: (template / name).read_bytes() for name in (CONFIG_FILE, *_AT_THE_TOP)}
     for folder in folders:
         inside = read_folder(folder, ["__pycache__", ".*"])
         files |= {f"{folder.name}/{name}": content for name, content in inside.items()}
     return files
-
-
-def reference_package(course: Course) -> str:
-    return course.settings.exercises.partition(".")[0]
 
 
 def course_files(course: Course) -> Files:
@@ -56,7 +52,7 @@ def course_files(course: Course) -> Files:
     # Assignments are handed out with their linked data. Another link could lead anywhere.
     in_source, _ = list_files(course, source, CLUTTER)
     paths = {f"source/{name}": path for name, path in in_source.items()}
-    for name in filter(None, ["course", "teaching", DATA_SETS, reference_package(course)]):
+    for name in filter(None, ["course", "teaching", DATA_SETS, course.package]):
         inside, _ = list_files(course, root / name, CLUTTER)
         paths |= {
             f"{name}/{each}": path

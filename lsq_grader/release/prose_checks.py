@@ -6,11 +6,10 @@ from itertools import accumulate
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader import utils
 
 from lsq_grader.authoring.assignment import Assignment, Master
 from lsq_grader.authoring.derive import is_generated
-from lsq_grader.authoring.notebooks import cells_in
+from lsq_grader.authoring.notebooks import cells_in, has_points, labels
 from lsq_grader.core.course import Course
 
 _HEADING = re.compile(r"^#+ *(?:Exercise|Question)\b[^`\n]{0,8}`(\w+)` *$", re.M)
@@ -39,7 +38,7 @@ def lost_sections(assignment: Assignment) -> Iterator[str]:
 
 def _headings_without_records(assignment: Assignment, master: Master) -> Iterator[str]:
     package = assignment.course.settings.exercises
-    code = _code(master)
+    code = "\n".join(cell.source for cell in master.solved.cells if cell.cell_type == "code")
     if "lsq_kit" not in code:
         return
     for cell in master.solved.cells:
@@ -52,7 +51,7 @@ def _outdated_points(cells: list[NotebookNode]) -> Iterator[str]:
     """A cell may state the points of the next written answer, of its parts, or of a section."""
     for position, cell in enumerate(cells):
         stated = [] if cell.cell_type == "code" or is_generated(cell) else _stated_points(cell)
-        graded = [each for each in cells[position:] if utils.is_grade(each) or utils.is_task(each)]
+        graded = list(filter(has_points, cells[position:]))
         if not stated or not graded or graded[0].cell_type == "code":
             continue
         points = [each.metadata.nbgrader.points for each in graded]
@@ -73,10 +72,6 @@ def _stated_points(cell: NotebookNode) -> list[float]:
     return stated
 
 
-def _code(master: Master) -> str:
-    return "\n".join(cell.source for cell in master.solved.cells if cell.cell_type == "code")
-
-
 def describe(source: str, kind: str = "the cell") -> str:
     first_line = source.strip().partition("\n")[0]
     return f"{kind} that starts {first_line[:50]!r}"
@@ -91,7 +86,7 @@ def passages(course: Course, notebook: Path, files: list[Path]) -> Iterator[tupl
     """Where each is, and its text: the author's Markdown cells, and the lines of these files."""
     for cell in cells_in(notebook):
         if cell.get("cell_type") == "markdown" and not is_generated(cell):
-            grading = cell["metadata"].get("nbgrader") or {}
+            grading = labels(cell)
             answer = grading.get("solution") and f"The model answer {grading.get('grade_id')}"
             yield answer or describe(cell["source"], "The text"), cell["source"]
     for path in files:

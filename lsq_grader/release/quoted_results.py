@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from lsq_grader.authoring.assignment import read_folder
 from lsq_grader.authoring.derive import is_generated
-from lsq_grader.authoring.notebooks import cells_in
+from lsq_grader.authoring.notebooks import cells_in, labels
 from lsq_grader.authoring.other_files import CLUTTER
 from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.release.prose_checks import passages, teaching_notes
@@ -65,7 +65,7 @@ def _printed_at_last_release(scorer: Scorer) -> dict[str, list[Decimal]]:
     printed, limits = {}, scorer.launcher.limits
     with Session(scorer.launcher, assignment.files | files, limits.total_seconds) as session:
         for cell in code:
-            grading = cell["metadata"].get("nbgrader")
+            grading = labels(cell)
             if grading and not grading.get("grade"):
                 run = session.run_cell(cell["source"], limits.cell_seconds, drawing=Drawing.NONE)
                 printed[grading["grade_id"]] = _printed(run.outputs)

@@ -4,14 +4,10 @@ import ast
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from types import CodeType
 from typing import Any
 
-import numpy as np
-
 from lsq_grader.authoring.derivations import Derivation
-from lsq_grader.authoring.function_source import cell_source
+from lsq_grader.authoring.function_source import cell_source, solutions_source
 from lsq_grader.authoring.records import Exercise, Function
 from lsq_grader.core.errors import CourseError
 from lsq_grader.grading.score.points import score_outcomes
@@ -37,8 +33,9 @@ def _faults(exercise: Exercise, solutions: dict[str, Function]) -> Iterator[str]
     if not exercise.hidden:
         yield "it needs hidden cases, or an answer could list the public results"
         return
-    for name in _repeated([example.name for example in exercise.examples]):
-        yield f"two cases are named {name!r}"
+    for name, count in Counter(example.name for example in exercise.examples).items():
+        if count > 1:
+            yield f"two cases are named {name!r}"
     yield from _faults_of_uses(exercise, list(solutions))
     for function in [exercise.solution, *exercise.alternatives]:
         outcomes = _outcomes(exercise, function, solutions)
@@ -49,7 +46,9 @@ def _faults(exercise: Exercise, solutions: dict[str, Function]) -> Iterator[str]
         outcomes = _outcomes(exercise, mistake.function, solutions)
         if fault := _fault_of_mistake(exercise, mistake.message, outcomes):
             yield f"the mistake {mistake.function.__name__} ({mistake.message[:30]!r}) {fault}"
-    for example in [] if exercise.is_question else exercise.examples:
+    if exercise.is_question:
+        return
+    for example in exercise.examples:
         if score_outcomes(exercise, [Outcome(example.expected)] * len(exercise.examples)).points:
             yield f"always returning the result of {example.name!r} earns points. Vary the cases"
             break
@@ -69,10 +68,9 @@ def _fault_of_right_answer(exercise: Exercise, outcomes: list[Outcome]) -> str:
     for example, outcome in zip(exercise.examples, outcomes, strict=True):
         if problem := find_problem(example, outcome):
             cause = " ".join(problem.detail.split())[:200].rstrip(".")
-            advice = ". A package can be `allowed`" * bool(outcome.forbidden)
-            return f"fails the case {example.name!r}: {problem.summary}. {cause}{advice}".rstrip(
-                ". "
-            )
+            advice = ". A package can be `allowed`" if outcome.forbidden else ""
+            fault = f"fails the case {example.name!r}: {problem.summary}. {cause}{advice}"
+            return fault.rstrip(". ")
         stricter = replace(example, rtol=example.rtol * MARGIN, atol=example.atol * MARGIN)
         # With "rmse", the tolerance is the bar to reach, and not room for rounding.
         if example.compare != "rmse" and find_problem(stricter, outcome):
@@ -98,23 +96,12 @@ def _outcomes(
     exercise: Exercise, function: Function, solutions: dict[str, Function]
 ) -> list[Outcome]:
     """Of the function as a notebook would define it, beside the other solutions."""
-    notebook = {"np": np, "__name__": "notebook"}
+    notebook: dict[str, Any] = {"__name__": "notebook"}
     others = solutions.keys() - {exercise.name}
     try:
-        exec(_definitions(*solutions.values()), notebook)
+        exec(solutions_source(*solutions.values()), notebook)
         exec(cell_source(function, name=exercise.name, available=others), notebook)
     except (NameError, ImportError, SyntaxError) as error:
         raise CourseError(f"A record's code cannot be copied into a notebook: {error}") from None
-    answer: Any = notebook[exercise.name]
+    answer = notebook[exercise.name]
     return [call(answer, example.inputs, exercise.off_limits) for example in exercise.examples]
-
-
-@lru_cache(maxsize=1)
-def _definitions(*solutions: Function) -> CodeType:
-    names = [solution.__name__ for solution in solutions]
-    source = "\n".join(cell_source(solution, available=names) for solution in solutions)
-    return compile(source, "<solutions>", "exec")
-
-
-def _repeated(names: list[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]

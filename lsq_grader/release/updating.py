@@ -18,7 +18,6 @@ from lsq_grader.release.materials import (
     quiz_files,
     read_chosen_units,
     read_given,
-    reference_package,
     write_files,
     write_given,
 )
@@ -64,7 +63,7 @@ def update_course(course: Course, shipped: Files) -> Update:
         for lab, why in stay.items():
             held = dict.fromkeys(used[lab] & offered, why) | held
         # The package's first module imports all the others, so it can only change with them.
-        package = f"{reference_package(course)}/"
+        package = f"{course.package}/"
         if any(name.startswith(package) for name in held):
             last = {
                 f"{package}__init__.py",
@@ -87,7 +86,7 @@ def update_course(course: Course, shipped: Files) -> Update:
 
 
 def _require_our_layout(course: Course, our_files: set[str]) -> None:
-    has_our_package = any(name.startswith(f"{reference_package(course)}/") for name in our_files)
+    has_our_package = any(name.startswith(f"{course.package}/") for name in our_files)
     if not has_our_package or course.source(".") != course.root / "source":
         raise CourseError(
             f"{course.root} was not made by `lsq init`, or its source/ or its package of "
@@ -116,7 +115,7 @@ def _assignments_that_stay(
 def _files_used(course: Course, *versions: Files) -> dict[str, set[str]]:
     """By assignment: its folder, its records, and the solutions and data that those lead to."""
     names = {name for files in versions for name in files}
-    package = {name for name in names if name.startswith(f"{reference_package(course)}/")}
+    package = {name for name in names if name.startswith(f"{course.package}/")}
     mentions = {}
     for module in (name for name in package if name.endswith(".py")):
         text = b"\n".join(files.get(module, b"") for files in versions).decode(errors="ignore")

@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 
 from lsq_grader.authoring.assignment import Assignment, Master
 from lsq_grader.authoring.schemes import broken_rubrics
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import working_in
-from lsq_grader.grading.repair.choose import Repaired
-from lsq_grader.grading.repair.rebuild import rebuild
+from lsq_grader.grading.repair.rebuild import blank_notebook
 from lsq_grader.grading.score.scorer import Scorer
 from lsq_grader.release.prose_checks import lost_sections, prose_faults
 from lsq_grader.release.quoted_results import outdated_quotations
@@ -49,11 +49,10 @@ def _silenced() -> Iterator[None]:
 
 def _try_blank(scorer: Scorer, master: Master) -> Iterator[str]:
     """A lab also has to run without an error, both blank and solved."""
-    slots = scorer.repairer.slots[master.name]
-    untouched = rebuild(slots, [slot.released for slot in slots])
+    untouched = blank_notebook(scorer.repairer.slots[master.name])
     given = scorer.assignment.files
     editable = {name: given[name] for name in scorer.repairer.editable_files & given.keys()}
-    blank = scorer.score(master, Repaired(untouched, editable))
+    blank = scorer.score(master, replace(untouched, files=editable))
     tests = [score for score in blank.result.scores.values() if score.automatic]
     free = sum(score.points or 0 for score in tests)
     if free:

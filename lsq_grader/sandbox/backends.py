@@ -101,11 +101,9 @@ class Child:
         family = [self._process]
         if self._may_fork and hasattr(os, "getpgid"):
             for pid in psutil.pids():
-                try:
+                with suppress(OSError, psutil.Error):
                     if pid != self._process.pid and os.getpgid(pid) == self._process.pid:
                         family.append(psutil.Process(pid))
-                except (OSError, psutil.Error):
-                    continue
         return family
 
 
@@ -118,9 +116,9 @@ def _memory_bytes(process: psutil.Process, is_shared: bool) -> int:
 
 
 class Backend(ABC):
-    def __init__(self, policy: Policy, folder: Path) -> None:
-        self._policy, self._folder = policy, folder
-        self._policy_file = folder / "policy.json"
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.folder = policy, Path(policy.folder)
+        self._policy_file = self.folder / "policy.json"
         self._policy_file.write_text(json.dumps(vars(policy)))
         self._cleanup = ExitStack()
         self._log = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -140,7 +138,7 @@ class Backend(ABC):
                 raise NotConfined(started.failure)
             self._reaper.watch(started.pid)
             cleanup.callback(self._reaper.forget, started.pid)
-            may_fork = self._policy.processes > 0
+            may_fork = self.policy.processes > 0
             return Child(started.pid, streams, may_fork, self._reaper, cleanup.pop_all())
 
     def close(self) -> None:
@@ -154,9 +152,9 @@ class Backend(ABC):
     def _run_worker(self, argument: str, stdin: int, stdout: int) -> "subprocess.Popen[bytes]":
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= ONE_THREAD | {
-            "HOME": str(self._folder),
-            "USERPROFILE": str(self._folder),
-            "IPYTHONDIR": str(self._folder),
+            "HOME": str(self.folder),
+            "USERPROFILE": str(self.folder),
+            "IPYTHONDIR": str(self.folder),
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
             "PYTHONUSERBASE": site.getuserbase(),
             "PYTHONHASHSEED": "0",
@@ -171,7 +169,7 @@ class Backend(ABC):
             stdout=stdout,
             stderr=self._log,
             env=environment,
-            cwd=self._folder,
+            cwd=self.folder,
             start_new_session=True,
         )
 
@@ -189,8 +187,8 @@ class Spawning(Backend):
 class Forking(Backend):
     """One parent imports the libraries, and is forked for each process. It needs Linux."""
 
-    def __init__(self, policy: Policy, folder: Path) -> None:
-        super().__init__(policy, folder)
+    def __init__(self, policy: Policy) -> None:
+        super().__init__(policy)
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:

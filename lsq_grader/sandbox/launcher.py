@@ -4,13 +4,13 @@ import os
 import socket
 import sys
 import threading
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.sandbox.backends import Forking, NotConfined, Spawning
+from lsq_grader.sandbox.backends import Backend, Forking, NotConfined, Spawning
 from lsq_grader.sandbox.process import StudentProcess
 from lsq_grader.sandbox.protocol import Method, Policy
 from lsq_grader.sandbox.readable import Paths
@@ -45,10 +45,11 @@ def confinement() -> Confinement:
     return Confinement(Method.LANDLOCK, f"Landlock (ABI {version}) and seccomp")
 
 
-class Launcher:
+class Launcher(ExitStack):
     """Use as a context manager. `trusted` is for our own code, which may run unconfined."""
 
     def __init__(self, course: Course, *, trusted: bool = False) -> None:
+        super().__init__()
         self.course, self.limits = course, course.limits
         self._must_confine = not (trusted or course.settings.allow_unconfined)
         available = confinement()
@@ -56,32 +57,30 @@ class Launcher:
         self.unconfined = available.description if available.method is Method.NONE else ""
         if available.method is Method.NONE and self._must_confine:
             raise _refusal(available.description)
-        self._cleanup, self._lock = ExitStack(), threading.Lock()
-        self._preferred = self._cleanup.enter_context(_ProcessStarter(course, available.method))
-        self._starter = self._preferred
-
-    def __enter__(self) -> "Launcher":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._cleanup.close()
+        self._lock = threading.Lock()
+        self._backend = self.enter_context(_backend(course, available.method))
 
     def start(self, files: Mapping[str, bytes]) -> StudentProcess:
         try:
-            return self._starter.start(files)
+            return self._start(self._backend, files)
         except NotConfined as fault:
             if self._must_confine:
                 raise _refusal(str(fault)) from None
             self.unconfined = str(fault)
         with self._lock:
-            if self._starter is self._preferred:
-                self._starter = self._cleanup.enter_context(
-                    _ProcessStarter(self.course, Method.NONE)
-                )
-        return self._starter.start(files)
+            if self._backend.policy.method is not Method.NONE:
+                self._backend = self.enter_context(_backend(self.course, Method.NONE))
+        return self._start(self._backend, files)
+
+    def _start(self, backend: Backend, files: Mapping[str, bytes]) -> StudentProcess:
+        with ExitStack() as cleanup:
+            scratch = cleanup.enter_context(temporary_folder(backend.folder, files))
+            if backend.policy.method is Method.USER:
+                from lsq_grader.sandbox.users import own_user
+
+                cleanup.enter_context(own_user(scratch))
+            child = cleanup.enter_context(closing(backend.start(scratch)))
+            return StudentProcess(child, scratch, self.limits, cleanup.pop_all())
 
 
 def self_test(course: Course) -> str:
@@ -102,46 +101,21 @@ def _refusal(reason: str) -> CourseError:
     )
 
 
-class _ProcessStarter:
-    """Starts processes that one method confines."""
-
-    def __init__(self, course: Course, method: Method) -> None:
-        self._course, self._method = course, method
-        with ExitStack() as cleanup:
-            folder = cleanup.enter_context(temporary_folder(None, {"bait": b""}))
-            self._folder = folder.resolve()  # Seatbelt knows files by their real paths
-            listener = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
-            if method is Method.USER:
-                self._folder.chmod(0o711)
-            can_fork = sys.platform == "linux" and course.settings.start_method == "auto"
-            backend = Forking if can_fork else Spawning
-            self._backend = backend(self._policy(listener), self._folder)
-            cleanup.callback(self._backend.close)
-            self._cleanup = cleanup.pop_all()
-
-    def __enter__(self) -> "_ProcessStarter":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
-
-    def start(self, files: Mapping[str, bytes]) -> StudentProcess:
-        with ExitStack() as cleanup:
-            scratch = cleanup.enter_context(temporary_folder(self._folder, files))
-            if self._method is Method.USER:
-                from lsq_grader.sandbox.users import own_user
-
-                cleanup.enter_context(own_user(scratch))
-            child = self._backend.start(scratch)
-            cleanup.callback(child.close)
-            return StudentProcess(child, scratch, self._course.limits, cleanup.pop_all())
-
-    def _policy(self, listener: socket.socket) -> Policy:
-        limits, paths = self._course.limits, Paths(self._course)
+@contextmanager
+def _backend(course: Course, method: Method) -> Iterator[Backend]:
+    """For processes that this method confines. Each tests that on the bait and the listener."""
+    with (
+        temporary_folder(None, {"bait": b""}) as temporary,
+        socket.create_server(("127.0.0.1", 0)) as listener,
+    ):
+        folder = temporary.resolve()  # Seatbelt knows files by their real paths
+        if method is Method.USER:
+            folder.chmod(0o711)
+        limits, paths = course.limits, Paths(course)
         readable, listable = paths.readable_and_listable()
-        return Policy(
-            method=self._method,
-            folder=os.fspath(self._folder),
+        policy = Policy(
+            method=method,
+            folder=os.fspath(folder),
             readable=readable,
             listable=listable,
             processes=limits.processes,
@@ -151,7 +125,10 @@ class _ProcessStarter:
             figures=limits.figures,
             needed=paths.needed(),
             solutions=paths.solutions(),
-            closed=paths.closed_to_other_users() if self._method is Method.USER else [],
-            bait=os.fspath(self._folder / "bait"),
+            closed=paths.closed_to_other_users() if method is Method.USER else [],
+            bait=os.fspath(folder / "bait"),
             port=listener.getsockname()[1],
         )
+        can_fork = sys.platform == "linux" and course.settings.start_method == "auto"
+        with closing(Forking(policy) if can_fork else Spawning(policy)) as backend:
+            yield backend

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import Attention, Cause, NeedsAttention, StopKind
 from lsq_grader.sandbox.backends import Child, Usage
 from lsq_grader.sandbox.protocol import (
     MAX_IMAGE_BYTES,
-    Incident,
     InquiryReply,
     Noticed,
     OutOfMemory,
@@ -71,7 +71,6 @@ class StudentProcess:
         self._clock: _Clock | None = None
         self._step = self._last_step = 0
         self._asleep = 0.0
-        self._incidents: set[Incident] = set()
         self._verdict: Exception | None = None
         self._is_overdue = False
         self._cpu_at_start = self._read_cpu()
@@ -90,14 +89,23 @@ class StudentProcess:
             self._child.requests.write(to_line(message))
             self._child.requests.flush()
 
-    def receive(self, expected: type[Reply], seconds: float, answers: InquiryHandlers) -> Reply:
-        """Return the next reply, or raise Stopped. Each step on the way may take `seconds`."""
+    def receive(
+        self,
+        expected: type[Reply],
+        seconds: float,
+        answers: InquiryHandlers,
+        noticed: set[Incident],
+    ) -> Reply:
+        """Return the next reply, or raise Stopped. Each step on the way may take `seconds`.
+
+        The incidents on the way are added to `noticed`.
+        """
         clock = self._clock = _Clock(seconds, self._cpu)
         try:
             while True:
                 match message := self._next_message(expected, *answers):
                     case Noticed(incident):
-                        self._incidents.add(incident)
+                        noticed.add(incident)
                         require_disk_space(self._scratch.parent)
                     case Reached(step):
                         if self._step < step <= self._last_step:
@@ -117,10 +125,6 @@ class StudentProcess:
         finally:
             self._clock = None
             self._recent_cpu()
-
-    def take_incidents(self) -> set[Incident]:
-        incidents, self._incidents = self._incidents, set()
-        return incidents
 
     def close(self) -> None:
         self._closed.set()

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any
 
+from lsq_grader.core.incidents import Incident
+
 KEPT_DEFINITIONS = 20  # of one exercise's function
 MAX_IMAGE_BYTES = 1_000_000
 MAX_OUTPUTS = 200  # of one cell
@@ -33,22 +35,6 @@ class Drawing(StrEnum):
     ALL = auto()
     KNOWN = auto()  # those that the grader has already
     NONE = auto()
-
-
-class Incident(StrEnum):
-    """Something that would have gone otherwise on the student's computer, the most telling first.
-
-    It carries no text, since any text from the student's code could hold a hidden input.
-    """
-
-    MISSING_PACKAGE = auto()
-    NETWORK = auto()
-    ASKS_FOR_INPUT = auto()
-    UNSUPPORTED = auto()
-    STARTS_PROCESS = auto()
-    MISSING_FILE = auto()
-    REFUSED = auto()
-    TOO_MANY_DEFINITIONS = auto()
 
 
 class Method(StrEnum):

@@ -81,8 +81,7 @@ class Paths:
 
     def _installed_solutions(self) -> set[Path]:
         """The installed grader holds a copy of `source/`, and any Python here may have one."""
-        reference = self._course.settings.exercises.partition(".")[0]
-        packages = filter(None, ["lsq_grader", "lsq_reference", reference])
+        packages = filter(None, ["lsq_grader", "lsq_reference", self._course.package])
         folders = {*self._libraries, _GRADER.parent}
         for root in self._roots:
             folders.update(root.glob("python3*/*-packages"))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import Attention, Cause, NeedsAttention, Stop
 from lsq_grader.core.wording import stop_text
 from lsq_grader.sandbox import protocol
@@ -23,7 +24,6 @@ from lsq_grader.sandbox.protocol import (
     Count,
     Done,
     Drawing,
-    Incident,
     Origin,
     Picture,
     Recognised,
@@ -66,7 +66,7 @@ class CellRun:
 class _Succeeded(NamedTuple):
     request: Request
     reply: type
-    seconds: float
+    seconds: float = 0
 
 
 def _without(request: Request, step: int) -> RunCell | None:
@@ -80,7 +80,7 @@ class Session:
     def __init__(
         self, launcher: Launcher, files: Mapping[str, bytes], total_seconds: float
     ) -> None:
-        self._launcher, self._files, self._total_seconds = launcher, files, total_seconds
+        self.launcher, self._files, self._total_seconds = launcher, files, total_seconds
         self._filter = OutputFilter(launcher.limits)
         self._process: StudentProcess | None = None
         self._journal: list[_Succeeded] = []
@@ -110,7 +110,11 @@ class Session:
         """Call this first."""
         self._known_figures = known_figures
         begin = protocol.BeginNotebook([*exercises], [*given_files], ignored_stderr)
-        self._journal.append(_Succeeded(begin, Done, 0))
+        self._journal.append(_Succeeded(begin, Done))
+
+    def begin_with(self, source: str) -> None:
+        """Have this code run first, if a process is ever needed."""
+        self._journal.append(_Succeeded(RunCell(source, Origin.STUDENT, whole=False), CellEnded))
 
     def run_cell(
         self,
@@ -122,25 +126,25 @@ class Session:
         drawing: Drawing = Drawing.ALL,
     ) -> CellRun:
         """Run each statement, even after one has failed, unless the cell is to run whole."""
-        run = CellRun()
         start = self.seconds_used
-
-        whole = whole or origin is Origin.TEST
-        request = RunCell(source, origin, whole, drawing)
-        ended, run.stop = self._run_to_the_end(request, seconds)
-
-        run.outputs = self._filter([self._with_picture(output) for output in ended.outputs])
+        request = RunCell(source, origin, whole or origin is Origin.TEST, drawing)
+        ended, stop = self._run_to_the_end(request, seconds)
+        outputs = self._filter([self._with_picture(output) for output in ended.outputs])
+        if stop:
+            outputs.append(error_output("Stopped", f"This code was stopped: {stop_text(stop)}."))
         pictures = [output for output in ended.outputs if isinstance(output, Picture)]
-        run.drawn = [(each.sketch, each.data) for each in pictures if each.sketch]
-        if run.stop:
-            message = f"This code was stopped: {stop_text(run.stop)}."
-            run.outputs.append(error_output("Stopped", message))
-        run.incidents, run.has_undrawn_figures = self.take_incidents(), ended.has_undrawn_figures
-        run.is_false, run.number = ended.is_false, ended.number
-        run.findings = read_findings(ended.findings)
-        run.changed_after_error = set(ended.changed_after_error[:MOST_NAMES])
-        run.seconds = self.seconds_used - start
-        return run
+        return CellRun(
+            outputs,
+            stop,
+            incidents=self.take_incidents(),
+            drawn=[(each.sketch, each.data) for each in pictures if each.sketch],
+            changed_after_error=set(ended.changed_after_error[:MOST_NAMES]),
+            has_undrawn_figures=ended.has_undrawn_figures,
+            is_false=ended.is_false,
+            number=ended.number,
+            findings=read_findings(ended.findings),
+            seconds=self.seconds_used - start,
+        )
 
     def take_incidents(self) -> set[Incident]:
         """All since the last time. `run_cell` takes those of its cell."""
@@ -173,16 +177,13 @@ class Session:
         stand_in: Callable[[protocol.StandInWanted], protocol.StandInResult],
     ) -> Iterator[Outcome]:
         """Take all the outcomes before asking anything else. Raises Stopped if one never comes."""
-        process = self._running_process()
-        process.send(call)
+        self._running_process().send(call)
         for _ in call.cases:
-            called = self._receive(
-                process, protocol.Called, seconds, {protocol.StandInWanted: stand_in}
-            )
+            called = self._receive(protocol.Called, seconds, {protocol.StandInWanted: stand_in})
             yield read_outcome(called.outcome)
 
-    def call_solution(self, call: protocol.CallSolution, seconds: float) -> protocol.StandInResult:
-        return self._ask(call, protocol.StandInResult, seconds)
+    def call_solution(self, call: protocol.CallSolution) -> protocol.StandInResult:
+        return self._ask(call, protocol.StandInResult, self.launcher.limits.case_seconds)
 
     def _run_to_the_end(self, cell: RunCell, seconds: float) -> tuple[CellEnded, Stop | None]:
         request: RunCell | None = cell
@@ -211,29 +212,20 @@ class Session:
 
     def _ask_and_remember(self, request: Request, expected: type[Reply]) -> Reply:
         reply = self._ask(request, expected)
-        self._journal.append(_Succeeded(request, expected, 0))
+        self._journal.append(_Succeeded(request, expected))
         return reply
 
     def _ask(self, request: Request, expected: type[Reply], seconds: float = 0) -> Reply:
-        process = self._running_process()
-        process.send(request)
-        allowed = seconds or self._launcher.limits.cell_seconds
-        return self._receive(process, expected, allowed, self._answers)
+        self._running_process().send(request)
+        return self._receive(expected, seconds or self.launcher.limits.cell_seconds, self._answers)
 
-    def _receive(
-        self,
-        process: StudentProcess,
-        expected: type[Reply],
-        seconds: float,
-        answers: InquiryHandlers,
-    ) -> Reply:
+    def _receive(self, expected: type[Reply], seconds: float, answers: InquiryHandlers) -> Reply:
+        assert self._process
         try:
-            return process.receive(expected, seconds, answers)
+            return self._process.receive(expected, seconds, answers, self._incidents)
         except Stopped:
             self._end_process()
             raise
-        finally:
-            self._incidents |= process.take_incidents()
 
     def _running_process(self) -> StudentProcess:
         while True:
@@ -244,15 +236,16 @@ class Session:
             self._restarts += 1
             if self._restarts > MAX_RESTARTS:
                 raise NeedsAttention(Attention(cause=Cause.TOO_MANY_STOPS, limit=MAX_RESTARTS))
-            self._process = self._launcher.start(self._files)
+            self._process = self.launcher.start(self._files)
             self._replay(self._process)
 
     def _replay(self, process: StudentProcess) -> None:
         for index, (request, expected, seconds) in enumerate(self._journal):
             try:
-                allowed = max(seconds, self._launcher.limits.cell_seconds)
+                allowed = max(seconds, self.launcher.limits.cell_seconds)
                 process.send(request)
-                process.receive(expected, allowed, self._answers)
+                # Its incidents were noted the first time.
+                process.receive(expected, allowed, self._answers, noticed=set())
             except Stopped as stopped:
                 rest = _without(request, stopped.step)
                 self._journal[index : index + 1] = (
@@ -260,7 +253,6 @@ class Session:
                 )
                 self._end_process()
                 return
-        process.take_incidents()  # they were noted the first time
 
     def _end_process(self) -> None:
         if self._process:

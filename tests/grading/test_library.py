@@ -8,6 +8,7 @@ from classroom import AUTOMATIC_POINTS, LAB, configure, grade, make_course, solv
 
 from lsq_grader.core import reasons, wording
 from lsq_grader.core.course import Course
+from lsq_grader.core.incidents import Incident
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.grading import grade_submission
 from lsq_kit import compare
@@ -57,7 +58,7 @@ def test_standings_are_read_from_several_threads_and_nothing_is_written(tmp_path
         (compare.Fault, compare.SUMMARIES),
         (reasons.StopKind, wording.STOPS),
         (reasons.NoteKind, wording.NOTES),
-        (reasons.ReferralKind, wording.REFERRALS),
+        ([*reasons.ReferralKind, *Incident], wording.REFERRALS),
         (reasons.FileFault, wording.FILE_FAULTS),
         (reasons.Cause, wording.CAUSES),
     ],

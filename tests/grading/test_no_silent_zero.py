@@ -119,7 +119,7 @@ def test_points_are_lost_only_with_evidence(graded, student):
     if expected in (FULL, ZERO):
         assert score.points == (score.max_points if expected == FULL else 0)
     else:
-        assert (score.points, score.referral.kind) == (None, ReferralKind(expected))
+        assert (score.points, score.referral.kind) == (None, expected)
     assert all(each.has_full_marks for each in scores.values() if each.automatic and each != score)
 
 

@@ -27,9 +27,10 @@ from classroom import (
 from nbformat.v4 import new_code_cell
 from platformdirs import user_cache_path
 
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import Stop, StopKind
 from lsq_grader.sandbox.launcher import Launcher, confinement
-from lsq_grader.sandbox.protocol import Incident, Method
+from lsq_grader.sandbox.protocol import Method
 from lsq_grader.sandbox.session import Session
 
 HERE = confinement()

@@ -17,12 +17,13 @@ from rich.console import Console
 
 from lsq_grader.cli.demo import week
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import StopKind
 from lsq_grader.grading.whole_class import grade_class
 from lsq_grader.reports.term.progress import describe_confinement
 from lsq_grader.sandbox import launcher
 from lsq_grader.sandbox.launcher import Confinement, Launcher, confinement
-from lsq_grader.sandbox.protocol import Incident, Method
+from lsq_grader.sandbox.protocol import Method
 from lsq_grader.sandbox.session import Session
 
 SPAWN = "c.Grader.start_method = 'spawn'"

@@ -70,3 +70,13 @@ def test_the_cases_before_a_stop_keep_their_results(session, kind):
         for outcome in session.call(Call("f", [[1], [2], [3], [4]]), seconds_for(kind), None):
             results.append(outcome.value)
     assert (results, stopped.value.stop.kind) == ([1, 2], kind)
+
+
+@pytest.mark.parametrize("fork", ["os.fork()", "os.fork()\nopen('log', 'a').write('x')"])
+def test_a_fork_that_runs_on_neither_answers_nor_runs_more(session, fork):
+    session.run_cell("import os\nopen('log', 'w').close()\ndef f(x): os.fork(); return x", 5)
+    assert not session.run_cell(fork, 5).error
+    outcomes = session.call(Call("f", [[1], [2]]), 5, None)
+    assert [each.value for each in outcomes] == [1, 2]
+    ended = "for _ in range(3): os.wait()\nlen(open('log').read())"
+    assert session.run_cell(ended, 5).number == fork.count("write")

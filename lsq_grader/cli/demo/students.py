@@ -18,11 +18,9 @@ WRITTEN_ANSWER = (
 
 @dataclass
 class SimulatedStudent:
-    id: str
-    """Digits, as Canvas's ids are."""
+    id: str  # digits, as Canvas's ids are
     name: str
-    files: dict[str, bytes] = field(default_factory=dict)
-    """Empty if nothing was handed in."""
+    files: dict[str, bytes] = field(default_factory=dict)  # empty if nothing was handed in
 
 
 def solve(master: Master, answers: Mapping[str, Function | str | None] = {}) -> NotebookNode:

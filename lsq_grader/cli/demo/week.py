@@ -93,14 +93,11 @@ def write_canvas_download(
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:
         for student in students:
-            if not student.id.isdigit():
-                raise ValueError(f"A Canvas id is a number, unlike {student.id!r}.")
             sortable = ", ".join(filter(None, reversed(split_name(student.name))))
             identity = [sortable, student.id, student.id.zfill(8), f"sim{student.id}"]
             rows.append([*identity, "Section 01", "", ""])
             prefix = re.sub(r"\W", "", sortable.lower())
             for name, content in student.files.items():
-                flat = re.sub(r'[/\\:*?"<>|]+', "_", name)
-                archive.writestr(f"{prefix}_{student.id}_{next(attachments)}_{flat}", content)
+                archive.writestr(f"{prefix}_{student.id}_{next(attachments)}_{name}", content)
     write_atomically(roster, write_table(rows))
     return download, roster

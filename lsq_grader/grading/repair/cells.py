@@ -12,7 +12,7 @@ import nbformat
 
 from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import FileFault
-from lsq_grader.core.statements import global_names, parse, split_statements
+from lsq_grader.core.statements import global_names, parse, split_statements, top_level
 from lsq_grader.core.text import printable
 
 MAX_CELLS = 1000
@@ -33,7 +33,7 @@ class Cell:
     source: str
     ids: list[str] = field(default_factory=list)  # nbgrader's id first, then Jupyter's
     images: dict[str, Any] = field(default_factory=dict)  # the cell's attachments
-    saved_outputs: list[Any] | None = None  # None if the student did not run it
+    saved_outputs: list[dict[str, Any]] | None = None  # None if the student did not run it
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +58,16 @@ class Cell:
 
     @cached_property
     def defines(self) -> set[str]:
-        return set().union(*map(bound_names, self.statements))
+        return self.binds((ast.stmt,))
+
+    def binds(self, kinds: tuple[type, ...]) -> set[str]:
+        return set().union(*(bound_names(each, kinds) for each in self.statements))
+
+    @cached_property
+    def magic_words(self) -> set[str]:
+        """Magics cannot be parsed, so any word in one may be a name that it reads or sets."""
+        magics = [each for each in self.statements if not parse(each)]
+        return set(re.findall(r"\w+", " ".join(magics)))
 
     @cached_property
     def reads(self) -> set[str]:
@@ -129,7 +138,7 @@ def to_cell(data: dict[str, Any]) -> Cell:
         source=printable(re.sub(r"\r\n?", "\n", source)),
         ids=[each for each in ids if isinstance(each, str)],
         images=images,
-        saved_outputs=outputs if was_run else None,
+        saved_outputs=[each for each in outputs if isinstance(each, dict)] if was_run else None,
     )
 
 
@@ -160,11 +169,10 @@ def meaning(statement: str) -> str:
         return statement
 
 
-def bound_names(statement: str, kinds: tuple[type, ...] = (ast.stmt,)) -> set[str]:
+def bound_names(statement: str, kinds: tuple[type, ...]) -> set[str]:
     """The global names that a statement of one of these kinds defines, assigns or imports."""
-    tree = parse(statement)
     names = set()
-    for node in tree.body if tree else []:
+    for node in top_level(statement):
         if not isinstance(node, kinds):
             continue
         if isinstance(node, ast.FunctionDef | ast.ClassDef):

@@ -1,7 +1,7 @@
 """Find, among the files of a submission, the worked copy of each of the assignment's notebooks."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from lsq_grader.authoring.assignment import Assignment
@@ -13,7 +13,7 @@ from lsq_grader.core.text import printable
 from lsq_grader.core.wording import rejection_text
 from lsq_grader.grading.repair.cells import Unreadable
 from lsq_grader.grading.repair.pictures import shrunk
-from lsq_grader.grading.repair.rebuild import Rebuilt, rebuild
+from lsq_grader.grading.repair.rebuild import Rebuilt, blank_notebook, rebuild
 from lsq_grader.grading.repair.recognise import Recogniser
 from lsq_grader.grading.repair.rivals import Rivals
 from lsq_grader.grading.repair.slots import make_slots
@@ -21,23 +21,13 @@ from lsq_grader.grading.repair.slots import make_slots
 MOST_NAMED = 3  # files in one message
 
 
-@dataclass(frozen=True)
-class Repaired:
-    notebook: Rebuilt
-    files: dict[str, bytes]  # the student's other files, relative to the notebook
-    path: str = ""  # empty if it was not handed in
-    doubt: Attention | None = None  # why this may not be the student's best work
-
-    def confirm(self, result: NotebookResult) -> None:
-        """Raise NeedsAttention if there is a doubt, and better work could have earned more."""
-        if self.doubt is None:
-            return
-        for part in self.notebook.parts:
-            score = result.scores.get(part.grade_id)
-            failed_a_test = score and part.role is Role.TEST and not score.has_full_marks
-            left_blank = score and part.blank
-            if failed_a_test or left_blank:
-                raise NeedsAttention(self.doubt)
+def confirm_choice(notebook: Rebuilt, result: NotebookResult) -> None:
+    """Raise NeedsAttention if there is a doubt, and better work could have earned more."""
+    for part in notebook.parts:
+        if notebook.doubt and (score := result.scores.get(part.grade_id)):
+            failed_a_test = part.role is Role.TEST and not score.has_full_marks
+            if failed_a_test or part.blank:
+                raise NeedsAttention(notebook.doubt)
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,7 @@ class Repairer:
         self.slots = {each.name: make_slots(each, settings.skip_tag) for each in assignment.masters}
         self._recogniser = Recogniser(assignment, self.slots)
 
-    def repair(self, submission: Submission) -> dict[str, Repaired]:
+    def repair(self, submission: Submission) -> dict[str, Rebuilt]:
         """Each notebook by name, or NeedsAttention if the student's work cannot be told."""
         if submission.problem:
             raise NeedsAttention(submission.problem)
@@ -71,7 +61,7 @@ class Repairer:
         if not any(found.copies.values()):
             raise NeedsAttention(_no_notebook(found))
         chosen = {name: self._choose(name, found) for name in self.slots}
-        graded = [each.notebook for each in chosen.values()]
+        graded = list(chosen.values())
 
         if extra := tuple(file.name for file in found.rejected.values())[:MOST_NAMED]:
             has_edited_a_file = found.others.keys() & self.editable_files
@@ -83,13 +73,14 @@ class Repairer:
         unread = [
             file for path, file in found.rejected.items() if rivals.includes(path, file.fault)
         ]
-        for name, repaired in chosen.items():
-            self._note_missing_files(repaired, found)
-            for part in repaired.notebook.parts:
+        for name, notebook in chosen.items():
+            self._note_missing_files(notebook, found)
+            for part in notebook.parts:
                 if part.is_work:
                     part.cell.images = {key: shrunk(each) for key, each in part.cell.images.items()}
-            doubt = _passed_over(repaired, unread[:MOST_NAMED]) or repaired.doubt
-            chosen[name] = replace(repaired, doubt=doubt or _answered_in_another(name, chosen))
+            if unread:
+                _pass_over(notebook, unread[:MOST_NAMED])
+            notebook.doubt = notebook.doubt or _answered_in_another(name, chosen)
         return chosen
 
     def _sort_files(self, submission: Submission) -> _Found:
@@ -108,7 +99,7 @@ class Repairer:
                     found.rejected[path] = RejectedFile(name=printable(path), **vars(reason))
         return found
 
-    def _choose(self, name: str, found: _Found) -> Repaired:
+    def _choose(self, name: str, found: _Found) -> Rebuilt:
         slots, copies = self.slots[name], found.copies[name]
         asks_for_work = any(slot.is_answer or slot.role is Role.TEST for slot in slots)
         distinct = {tuple(copy.work): path for path, copy in copies.items() if copy.work}
@@ -119,33 +110,34 @@ class Repairer:
                 Attention(cause=Cause.NO_WORKED_COPY, subject=name, rejected=(suspect,))
             )
         if not copies:
-            blank = rebuild(slots, [slot.released for slot in slots])
+            blank = blank_notebook(slots)
             if asks_for_work:
                 blank.repairs.append(_not_handed_in(f"{name}.ipynb"))
-            return Repaired(blank, {})
+            return blank
 
         several = Attention(cause=Cause.SEVERAL_COPIES, files=tuple(map(printable, worked)))
         path = _fullest(worked) if worked else next(iter(copies))
         if path is None:
             raise NeedsAttention(several)
-        notebook, doubt = copies[path], None
+        notebook = copies[path]
+        notebook.path = path
         if any(not notebook.only_adds_answers_to(worked[each]) for each in worked.keys() - {path}):
-            doubt = several
+            notebook.doubt = several
         if sum(path in each for each in found.copies.values()) > 1:
-            doubt = Attention(cause=Cause.MERGED_NOTEBOOKS, subject=name, files=(printable(path),))
+            notebook.doubt = _merged(name, path)
         if PurePosixPath(path).name != f"{name}.ipynb" or len(copies) > 1:
             notebook.repairs.insert(0, f"The file {printable(path)} was graded as {name}.ipynb.")
         folder = path[: path.rfind("/") + 1]
-        beside = {
+        notebook.files = {
             each.removeprefix(folder): content
             for each, content in found.others.items()
             if each.startswith(folder)
         }
-        return Repaired(notebook, beside, path, doubt)
+        return notebook
 
-    def _note_missing_files(self, repaired: Repaired, found: _Found) -> None:
+    def _note_missing_files(self, notebook: Rebuilt, found: _Found) -> None:
         """Of the files that students are to edit. One may only be renamed, or in another folder."""
-        missing = self.editable_files - repaired.files.keys() if repaired.path else set()
+        missing = self.editable_files - notebook.files.keys() if notebook.path else set()
         for name in sorted(missing):
             wanted = PurePosixPath(name)
             for path in found.others:
@@ -154,7 +146,7 @@ class Repairer:
                 if is_of_its_kind or file.name == wanted.name:
                     cause, files = Cause.FILE_MISPLACED, (printable(path),)
                     raise NeedsAttention(Attention(cause=cause, subject=name, files=files))
-            repaired.notebook.repairs.append(_not_handed_in(name))
+            notebook.repairs.append(_not_handed_in(name))
 
 
 def _fullest(worked: dict[str, Rebuilt]) -> str | None:
@@ -172,23 +164,23 @@ def _no_notebook(found: _Found) -> Attention:
     return Attention(cause=Cause.NO_NOTEBOOK, rejected=likeliest)
 
 
-def _passed_over(repaired: Repaired, unread: list[RejectedFile]) -> Attention | None:
-    if not unread:
-        return None
-    repaired.notebook.repairs.append(f"Not graded: {'; '.join(map(rejection_text, unread))}.")
-    return Attention(cause=Cause.BETTER_WORK_POSSIBLE, rejected=tuple(unread))
+def _pass_over(notebook: Rebuilt, unread: list[RejectedFile]) -> None:
+    notebook.repairs.append(f"Not graded: {'; '.join(map(rejection_text, unread))}.")
+    notebook.doubt = Attention(cause=Cause.BETTER_WORK_POSSIBLE, rejected=tuple(unread))
 
 
-def _answered_in_another(name: str, chosen: dict[str, Repaired]) -> Attention | None:
+def _answered_in_another(name: str, chosen: dict[str, Rebuilt]) -> Attention | None:
     """Answers that are blank here may have been typed at the end of another notebook."""
-    blank = [part.slot for part in chosen[name].notebook.parts if part.slot and part.blank]
-    wanted = set().union(*(slot.names for slot in blank))
+    wanted = set().union(*(slot.names for slot in chosen[name].blank_slots))
     for other in chosen.keys() - {name}:
-        added = [part.cell for part in chosen[other].notebook.parts if part.role is Role.OWN]
+        added = [part.cell for part in chosen[other].parts if part.role is Role.OWN]
         if any(cell.kind == "code" and wanted & cell.defines for cell in added):
-            files = (printable(chosen[other].path),)
-            return Attention(cause=Cause.MERGED_NOTEBOOKS, subject=name, files=files)
+            return _merged(name, chosen[other].path)
     return None
+
+
+def _merged(name: str, path: str) -> Attention:
+    return Attention(cause=Cause.MERGED_NOTEBOOKS, subject=name, files=(printable(path),))
 
 
 def _not_handed_in(name: str) -> str:

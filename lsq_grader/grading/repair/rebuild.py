@@ -13,6 +13,7 @@ from rapidfuzz import fuzz, process
 
 from lsq_grader.authoring.derive import RULES_ID
 from lsq_grader.core.graded_cells import Role
+from lsq_grader.core.reasons import Attention
 from lsq_grader.core.statements import global_names, parse
 from lsq_grader.grading.repair.cells import Cell, bound_names, needed_by
 from lsq_grader.grading.repair.placement import Placement
@@ -67,6 +68,13 @@ class Rebuilt:
     # Answers for a marker that look blank, but may have been typed somewhere else.
     unsure: set[Slot] = field(default_factory=set)
     handed_in: list[Cell] = field(default_factory=list)
+    path: str = ""  # of the student's file
+    files: dict[str, bytes] = field(default_factory=dict)  # their others, relative to that one
+    doubt: Attention | None = None  # why this may not be the student's best work
+
+    @property
+    def blank_slots(self) -> list[Slot]:
+        return [part.slot for part in self.parts if part.slot and part.blank]
 
     @property
     def work(self) -> list[str]:
@@ -87,9 +95,8 @@ class Rebuilt:
 
     def may_continue_in(self, files: str) -> None:
         """A blank answer may be in a PDF or a photograph beside the notebook."""
-        blank = [part.slot for part in self.parts if part.slot and part.blank]
-        written = {slot for slot in blank if slot.role is Role.WRITTEN_ANSWER}
-        code = {slot for slot in blank if slot.is_marked_by_hand} - written
+        written = {slot for slot in self.blank_slots if slot.role is Role.WRITTEN_ANSWER}
+        code = {slot for slot in self.blank_slots if slot.is_marked_by_hand} - written
         self.unsure |= written | code
         if written or code:
             kind = "A written answer" if written else "An answer"
@@ -106,6 +113,10 @@ class Rebuilt:
 
 def solved_notebook(slots: list[Slot]) -> Rebuilt:
     return Rebuilt([Part(slot.solved, slot) for slot in slots])
+
+
+def blank_notebook(slots: list[Slot]) -> Rebuilt:
+    return rebuild(slots, [slot.released for slot in slots])
 
 
 def rebuild(slots: list[Slot], cells: list[Cell]) -> Rebuilt:

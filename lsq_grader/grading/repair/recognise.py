@@ -110,5 +110,5 @@ def _ids(cells: list[Cell]) -> set[str]:
 
 
 def _has_an_answer(slots: list[Slot], cells: list[Cell]) -> bool:
-    names = frozenset().union(*(slot.names for slot in slots))
+    names = set().union(*(slot.names for slot in slots))
     return any(cell.kind == "code" and names & cell.defines for cell in cells)

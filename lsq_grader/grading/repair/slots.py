@@ -9,6 +9,7 @@ from nbgrader import utils
 from rapidfuzz import fuzz
 
 from lsq_grader.authoring.assignment import Master
+from lsq_grader.authoring.notebooks import labels
 from lsq_grader.core.graded_cells import Role
 from lsq_grader.grading.repair.cells import Cell, to_cell
 
@@ -22,13 +23,13 @@ class Slot:
     graded: NotebookNode
     released: Cell
     solved: Cell
-    names: frozenset[str]  # what a code answer defines and a test uses
+    names: set[str]  # what a code answer defines and a test uses
     has_record: bool  # so it is graded after the whole notebook has run, wherever it is
     is_skipped: bool  # the instructor has tagged it not to be run
 
     @property
     def grade_id(self) -> str:
-        return self.graded.metadata.get("nbgrader", {}).get("grade_id", "")
+        return labels(self.graded).get("grade_id", "")
 
     @property
     def max_points(self) -> float:
@@ -60,17 +61,10 @@ def make_slots(master: Master, skip_tag: str) -> list[Slot]:
         role, solution = _role(graded), to_cell(solved)
         names = solution.defines & tested if role is Role.CODE_ANSWER else set()
         has_record = any(exercise.name in names for exercise in master.exercises)
-        slot = Slot(
-            index,
-            role,
-            graded,
-            to_cell(released),
-            solution,
-            frozenset(names),
-            has_record,
-            is_skipped=skip_tag in graded.metadata.get("tags", []),
+        is_skipped = skip_tag in graded.metadata.get("tags", [])
+        slots.append(
+            Slot(index, role, graded, to_cell(released), solution, names, has_record, is_skipped)
         )
-        slots.append(slot)
     return slots
 
 

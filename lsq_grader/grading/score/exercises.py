@@ -9,16 +9,15 @@ short is tried again in other ways, and its best trial counts:
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 from lsq_grader.authoring.records import Exercise
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.reasons import Failure, FailureKind, Note, NoteKind
 from lsq_grader.core.results import Score
 from lsq_grader.grading.score.points import score_outcomes
-from lsq_grader.grading.score.stand_ins import Remembered, StandIns
-from lsq_grader.sandbox.launcher import Launcher
-from lsq_grader.sandbox.protocol import Call, Incident
+from lsq_grader.grading.score.stand_ins import StandIns
+from lsq_grader.sandbox.protocol import Call
 from lsq_grader.sandbox.replies import Stopped
 from lsq_grader.sandbox.session import Session
 from lsq_kit.calling import Outcome
@@ -46,15 +45,10 @@ class ExerciseScorer:
     """For one notebook, whose cells have run."""
 
     def __init__(
-        self,
-        launcher: Launcher,
-        session: Session,
-        exercises: Sequence[Exercise],
-        remembered: Remembered,
+        self, session: Session, exercises: Sequence[Exercise], stand_ins: StandIns
     ) -> None:
-        self._session, self._exercises = session, exercises
-        self._seconds = launcher.limits.case_seconds
-        self._stand_ins = StandIns(launcher, exercises, remembered)
+        self._session, self._exercises, self._stand_ins = session, exercises, stand_ins
+        self._seconds = session.launcher.limits.case_seconds
         self._may_call = _helpers_at_any_depth(exercises)
         # The exercises so far that are no use as helpers, and those that had to be stopped.
         self._unreliable: set[str] = set()
@@ -63,17 +57,16 @@ class ExerciseScorer:
 
     def score_all(self) -> list[Score]:
         scores = []
-        with closing(self._stand_ins):
-            for exercise in self._exercises:
-                try:
-                    score = self._best_score(exercise)
-                except Stopped as stopped:
-                    failure = Failure(kind=FailureKind.STOPPED, stop=stopped.stop)
-                    score = _fails_every_case(exercise, failure)
-                if not score.has_full_marks:
-                    self._unreliable.add(exercise.name)
-                self.incidents[exercise.name] = self._session.take_incidents()
-                scores.append(score)
+        for exercise in self._exercises:
+            try:
+                score = self._best_score(exercise)
+            except Stopped as stopped:
+                failure = Failure(kind=FailureKind.STOPPED, stop=stopped.stop)
+                score = _fails_every_case(exercise, failure)
+            if not score.has_full_marks:
+                self._unreliable.add(exercise.name)
+            self.incidents[exercise.name] = self._session.take_incidents()
+            scores.append(score)
         return scores
 
     def _best_score(self, exercise: Exercise) -> Score:

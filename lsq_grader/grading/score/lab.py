@@ -19,7 +19,7 @@ from lsq_grader.grading.score.other_order import (
 from lsq_grader.grading.score.points import adopt_findings
 from lsq_grader.grading.score.referrals import Referrals
 from lsq_grader.grading.score.run import Baseline, NotebookRun, as_released, origin_of, parts_to_run
-from lsq_grader.sandbox.launcher import Launcher
+from lsq_grader.grading.score.stand_ins import StandIns
 from lsq_grader.sandbox.replies import Stopped
 from lsq_grader.sandbox.session import CellRun, Session
 
@@ -27,11 +27,7 @@ HURRIED_SECONDS = 2  # for a cell that decides no points
 
 
 def run_lab(
-    launcher: Launcher,
-    session: Session,
-    exercises: Sequence[Exercise],
-    run: NotebookRun,
-    baseline: Baseline,
+    session: Session, exercises: Sequence[Exercise], run: NotebookRun, baseline: Baseline
 ) -> dict[str, Score]:
     """Fill in `run.cells`, and return each exercise's score by its grade id."""
     check_ids = {check_id(exercise.name): exercise for exercise in exercises}
@@ -58,8 +54,10 @@ def run_lab(
         if check.findings and _is_defined_once(session, check_ids[grade_id])
     }
     # Hidden inputs are sent only now, when everything that feedback shows has been taken.
-    scorer = ExerciseScorer(launcher, session, exercises, baseline.stand_in_results)
-    scores = {check_id(score.name): score for score in scorer.score_all()}
+    with Session(session.launcher, {}, session.launcher.limits.total_seconds) as solutions:
+        stand_ins = StandIns(solutions, exercises, baseline.stand_in_results)
+        scorer = ExerciseScorer(session, exercises, stand_ins)
+        scores = {check_id(score.name): score for score in scorer.score_all()}
     referrals, names = Referrals(run, baseline), [exercise.name for exercise in exercises]
     for grade_id, score in scores.items():
         if score.has_full_marks:

@@ -5,13 +5,7 @@ from collections.abc import Callable, Mapping
 from itertools import dropwhile
 
 from lsq_grader.core.graded_cells import Role
-from lsq_grader.core.reasons import (
-    Attention,
-    Cause,
-    Failure,
-    FailureKind,
-    NeedsAttention,
-)
+from lsq_grader.core.reasons import Attention, Cause, Failure, FailureKind, NeedsAttention
 from lsq_grader.core.results import CaseResult, Score
 from lsq_grader.grading.repair.rebuild import Part
 from lsq_grader.grading.repair.slots import Slot

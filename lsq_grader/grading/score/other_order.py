@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
-from lsq_grader.core.statements import imported_name
+from lsq_grader.core.statements import imported_name, imports_in, top_level
 from lsq_grader.grading.repair.cells import Cell, bound_names
 from lsq_grader.grading.repair.rebuild import Part
 from lsq_kit.selfcheck import PASSED
@@ -20,9 +20,8 @@ _IN_PLACE = r"((\[.*\]|\.\w+) *[-+*/]?=[^=]|\.(append|clear|extend|fill|pop|remo
 
 def saved_test_passed(test: Part) -> bool:
     """The student ran this cell as it was handed out, and saved it with no error."""
-    outputs = test.handed_in and test.handed_in.saved_outputs
-    saved = [each for each in outputs or [] if isinstance(each, dict)]
-    failed = any("ename" in each or each.get("name") == "stderr" for each in saved)
+    saved = test.handed_in and test.handed_in.saved_outputs
+    failed = any("ename" in each or each.get("name") == "stderr" for each in saved or [])
     return test.was_run_as_released and not failed
 
 
@@ -116,10 +115,9 @@ def _sets(statement: _Statement, name: str) -> bool:
 
 def _value(statement: Cell, name: str) -> object:
     """Equal for two statements that are alike, or that import the same thing."""
-    for node in statement.tree.body if statement.tree else []:
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else []:
-            if imported_name(alias) == name:
-                return getattr(node, "module", ""), alias.name if alias.asname else name
+    for _, module, alias in imports_in(top_level(statement.source)):
+        if imported_name(alias) == name:
+            return module, alias.name if alias.asname else name
     return statement.code
 
 

@@ -41,7 +41,8 @@ def score_outcomes(exercise: Exercise, outcomes: Sequence[Outcome | Failure]) ->
         constant = 0, NoteKind.CONSTANT
         share, rule = constant if _constant(outcomes) else share_earned(exercise, outcomes, passed)
         score.points = share_of(exercise.points, share)
-        score.notes += [Note(kind=rule)] if share or any(passed) else []
+        if share or any(passed):
+            score.notes.append(Note(kind=rule))
 
     recognisable = outcomes[: len(exercise.checks.examples)]
     if all(isinstance(outcome, Outcome) for outcome in recognisable):

@@ -8,12 +8,13 @@ from nbformat import NotebookNode
 
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.core.graded_cells import Role
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.results import NotebookResult
 from lsq_grader.grading.repair.rebuild import Part, Rebuilt
 from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.stand_ins import Remembered
 from lsq_grader.sandbox.known_figures import KnownFigure
-from lsq_grader.sandbox.protocol import Incident, Origin
+from lsq_grader.sandbox.protocol import Origin
 from lsq_grader.sandbox.session import CellRun
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from lsq_grader.core.graded_cells import Role
 from lsq_grader.core.reasons import Referral, ReferralKind
 from lsq_grader.core.results import Score
-from lsq_grader.grading.repair.rebuild import Part
 from lsq_grader.grading.score.ordinary import score_test
 from lsq_grader.grading.score.run import NotebookRun
 from lsq_grader.sandbox.protocol import PICTURE_TYPES, SVG, Error, Output, Picture, Text
@@ -24,7 +23,7 @@ def score_saved_output(run: NotebookRun, limits: Limits, ignored_stderr: str) ->
     keep = OutputFilter(limits)
     code = [part for part in run.rebuilt.parts if part.cell.kind == "code"]
     for part in code:
-        saved = [each for each in _saved(part) or [] if isinstance(each, dict)]
+        saved = (part.handed_in or part.cell).saved_outputs or []
         outputs = [_as_output(each, part.role is Role.TEST, ignored_stderr) for each in saved]
         # However much was printed before it, an error decides a score.
         errors: list[Output] = [output for output in outputs if isinstance(output, Error)]
@@ -48,10 +47,6 @@ def score_saved_output(run: NotebookRun, limits: Limits, ignored_stderr: str) ->
             else:
                 score.refer(Referral(kind=ReferralKind.NO_SAVED_OUTPUT))
     return scores
-
-
-def _saved(part: Part) -> list[Any] | None:
-    return (part.handed_in or part.cell).saved_outputs
 
 
 def _as_output(saved: dict[str, Any], in_test: bool, ignored_stderr: str) -> Output:

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from nbgrader import utils
-
 from lsq_grader.authoring.assignment import Assignment, Master
+from lsq_grader.authoring.notebooks import has_points
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.graded_cells import Role
-from lsq_grader.core.reasons import NeedsAttention, ReferralKind
-from lsq_grader.core.results import NotebookResult, Score
+from lsq_grader.core.incidents import Incident
+from lsq_grader.core.reasons import NeedsAttention
+from lsq_grader.core.results import Score
 from lsq_grader.core.wording import attention_text
-from lsq_grader.grading.repair.choose import Repaired, Repairer
+from lsq_grader.grading.repair.choose import Repairer
 from lsq_grader.grading.repair.rebuild import Rebuilt, solved_notebook
 from lsq_grader.grading.repair.slots import Slot
 from lsq_grader.grading.score.by_hand import answer_digests, score_to_be_marked
@@ -51,13 +51,44 @@ class Scorer:
         self.baselines = {name: self._baseline(run) for name, run in self.solved.items()}
 
     def score(
-        self, master: Master, repaired: Repaired, others: Mapping[str, Repaired] | None = None
+        self, master: Master, notebook: Rebuilt, others: Mapping[str, Rebuilt] = {}
     ) -> NotebookRun:
         """`others` are the submission's notebooks by name, since one may run another."""
-        notebooks = {name: each.notebook for name, each in (others or {}).items()}
-        files = student_workspace(self.assignment, notebooks, repaired.files)
-        baseline = self.baselines[master.name]
-        return score_notebook(self.launcher, master, repaired.notebook, files, baseline)
+        files = student_workspace(self.assignment, others, notebook.files)
+        return self._run(master, notebook, files, self.baselines[master.name])
+
+    def _run(
+        self, master: Master, notebook: Rebuilt, files: Workspace, baseline: Baseline
+    ) -> NotebookRun:
+        run, ignored_stderr = NotebookRun(notebook), self._settings.ignored_stderr
+        run.result.repairs = [*notebook.repairs]
+        run.result.answers = answer_digests(notebook, files.own)
+
+        def new_session() -> Session:
+            session = Session(self.launcher, files.given | files.own, baseline.total_seconds)
+            names = [exercise.name for exercise in master.exercises]
+            ours = files.given.keys() - files.own.keys()
+            session.begin_notebook(names, ours, baseline.known_figures, ignored_stderr)
+            return session
+
+        if not self._settings.executes:
+            automatic = score_saved_output(run, self.launcher.limits, ignored_stderr)
+        elif master.exercises:
+            with new_session() as session:
+                automatic = run_lab(session, master.exercises, run, baseline)
+            # An author may have added test cells of nbgrader's kind to a lab.
+            tests = {part.grade_id for part in notebook.parts if part.role is Role.TEST}
+            if tests - automatic.keys():
+                automatic = run_ordinary(new_session, NotebookRun(notebook), baseline) | automatic
+        else:
+            automatic = run_ordinary(new_session, run, baseline)
+
+        for part in notebook.parts:
+            if part.grade_id in automatic:
+                run.result.scores[part.grade_id] = automatic[part.grade_id]
+            elif part.slot and has_points(part.slot.graded):
+                run.result.scores[part.grade_id] = score_to_be_marked(part, notebook)
+        return run
 
     def _baseline(self, solved: NotebookRun) -> Baseline:
         limits, cells = self.launcher.limits, solved.cells
@@ -79,7 +110,7 @@ class Scorer:
         limits, files = self.launcher.limits, solved_workspace(self.assignment, notebooks)
         baseline = Baseline(SLOWER * limits.cell_seconds, SLOWER * limits.total_seconds)
         try:
-            run = score_notebook(self.launcher, master, notebooks[master.name], files, baseline)
+            run = self._run(master, notebooks[master.name], files, baseline)
         except NeedsAttention as needs:
             cause = attention_text(needs.attention)
             raise CourseError(f"The solved {master.name} cannot be graded. {cause}") from None
@@ -112,7 +143,7 @@ class Scorer:
         editable = self.repairer.editable_files
         if editable - self.assignment.files.keys():
             return True  # students write a whole file
-        if score.referral and score.referral.kind is ReferralKind.MISSING_PACKAGE:
+        if score.referral and score.referral.kind is Incident.MISSING_PACKAGE:
             return False
         modules = [name for name in editable if name.endswith(".py")]
         answers = [self.assignment.files[name].decode(errors="replace") for name in modules]
@@ -129,40 +160,3 @@ def _falls_short(master: Master, score: Score, run: NotebookRun) -> str:
         f"The solved {master.name} does not earn full marks for {score.name}, so "
         f"nothing was done. Correct it, or install what is missing: {cause}"
     )
-
-
-def score_notebook(
-    launcher: Launcher,
-    master: Master,
-    rebuilt: Rebuilt,
-    files: Workspace,
-    baseline: Baseline,
-) -> NotebookRun:
-    result = NotebookResult(repairs=[*rebuilt.repairs], answers=answer_digests(rebuilt, files.own))
-    settings = launcher.course.nbgrader
-    run = NotebookRun(rebuilt, result=result)
-
-    def new_session() -> Session:
-        session = Session(launcher, files.given | files.own, baseline.total_seconds)
-        names = [exercise.name for exercise in master.exercises]
-        ours = files.given.keys() - files.own.keys()
-        session.begin_notebook(names, ours, baseline.known_figures, settings.ignored_stderr)
-        return session
-
-    if not settings.executes:
-        automatic = score_saved_output(run, launcher.limits, settings.ignored_stderr)
-    elif master.exercises:
-        with new_session() as session:
-            automatic = run_lab(launcher, session, master.exercises, run, baseline)
-        # An author may have added test cells of nbgrader's kind to a lab.
-        if any(part.role is Role.TEST and part.grade_id not in automatic for part in rebuilt.parts):
-            automatic = run_ordinary(new_session, NotebookRun(rebuilt), baseline) | automatic
-    else:
-        automatic = run_ordinary(new_session, run, baseline)
-
-    for part in rebuilt.parts:
-        if part.grade_id in automatic:
-            result.scores[part.grade_id] = automatic[part.grade_id]
-        elif part.slot and (utils.is_grade(part.slot.graded) or utils.is_task(part.slot.graded)):
-            result.scores[part.grade_id] = score_to_be_marked(part, rebuilt)
-    return run

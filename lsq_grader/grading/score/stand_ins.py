@@ -6,13 +6,11 @@ A result depends on its inputs alone, so a class shares them.
 
 import inspect
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
 from functools import lru_cache
 
-from lsq_grader.authoring.function_source import cell_source
+from lsq_grader.authoring.function_source import solutions_source
 from lsq_grader.authoring.records import Exercise, Function
 from lsq_grader.core.files import digest_of
-from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.sandbox.protocol import CallSolution, StandInResult, StandInWanted
 from lsq_grader.sandbox.session import Session
 from lsq_kit.plain import NotPlain, decode
@@ -26,12 +24,12 @@ class StandIns:
     """For one notebook. The solutions' process starts only when it is needed."""
 
     def __init__(
-        self, launcher: Launcher, exercises: Sequence[Exercise], remembered: Remembered
+        self, session: Session, exercises: Sequence[Exercise], remembered: Remembered
     ) -> None:
-        self._launcher, self._remembered = launcher, remembered
+        """`session` is a new one, and never the student's."""
+        self._session, self._remembered = session, remembered
         self._solutions = {exercise.name: exercise.solution for exercise in exercises}
-        self._session: Session | None = None
-        self._cleanup = ExitStack()
+        session.begin_with(solutions_source(*self._solutions.values()))
         self._offered: Collection[str] = ()
         self.used: set[str] = set()
 
@@ -52,31 +50,13 @@ class StandIns:
         call = CallSolution(wanted.name, inputs)
         if result := self._remembered.get(key := digest_of(call)):
             return result
-        result = self._running_session().call_solution(call, self._launcher.limits.case_seconds)
+        result = self._session.call_solution(call)
         is_small = len(repr(result)) <= LONGEST_REMEMBERED
         if result.value is not None and is_small and len(self._remembered) < MOST_REMEMBERED:
             self._remembered[key] = result
         return result
 
-    def close(self) -> None:
-        self._cleanup.close()
-
-    def _running_session(self) -> Session:
-        if self._session is None:
-            limits = self._launcher.limits
-            session = Session(self._launcher, {}, limits.total_seconds)
-            self._session = self._cleanup.enter_context(session)
-            session.run_cell(_as_one_cell(*self._solutions.values()), limits.cell_seconds)
-        return self._session
-
 
 @lru_cache(maxsize=256)
 def _count_parameters(solution: Function) -> int:
     return len(inspect.signature(solution).parameters) + 3 * isinstance(solution, type)
-
-
-@lru_cache(maxsize=16)
-def _as_one_cell(*solutions: Function) -> str:
-    names = [solution.__name__ for solution in solutions]
-    sources = [cell_source(solution, available=names) for solution in solutions]
-    return "\n".join(["import numpy as np", *sources])

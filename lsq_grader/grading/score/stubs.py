@@ -3,7 +3,7 @@
 import ast
 import re
 
-from lsq_grader.core.statements import parse, split_statements
+from lsq_grader.core.statements import split_statements, top_level
 
 _ASKS_FOR_CODE = re.compile(r"#.*\b(your (code|answer|solution)|todo|fixme)\b", re.IGNORECASE)
 _PLACEHOLDERS = {"None", "...", "0", "0.0", "-1", "False", "''", "[]", "{}", "()", "NotImplemented"}
@@ -13,8 +13,7 @@ def is_stub(source: str) -> bool:
     """Is there a place in this code where the solution has yet to be written?"""
     if _ASKS_FOR_CODE.search(source):
         return True
-    trees = filter(None, map(parse, split_statements(source)))
-    statements = [node for tree in trees for node in tree.body]
+    statements = [node for piece in split_statements(source) for node in top_level(piece)]
     nodes = [node for statement in statements for node in ast.walk(statement)]
     bodies = [node.body for node in nodes if isinstance(node, ast.FunctionDef)]
     rest = [node for node in statements if not isinstance(node, ast.Import | ast.ImportFrom)]

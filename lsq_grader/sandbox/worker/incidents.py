@@ -21,7 +21,8 @@ from typing import Any
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
-from lsq_grader.sandbox.protocol import Incident, Origin
+from lsq_grader.core.incidents import Incident
+from lsq_grader.sandbox.protocol import Origin
 
 _WATCH = "__lsq_watch__"  # the name under which the notebook's code finds the Watch
 # Libraries look in these for facts about the computer, or for the lines of a traceback, and do

@@ -17,6 +17,7 @@ import numpy as np
 from IPython.display import display
 
 import lsq_kit
+from lsq_grader.core.incidents import Incident
 from lsq_grader.core.statements import parse, split_statements
 from lsq_grader.sandbox import protocol
 from lsq_grader.sandbox.protocol import Count, Done, Drawing, Origin, read_request, to_line
@@ -39,7 +40,7 @@ class Interpreter:
     ) -> None:
         self.shell, self.pid = shell, os.getpid()
         self.capture = Capture(policy.output_characters, policy.figures, self._recognise)
-        self.watch = Watch(lambda incident: self.send(protocol.Noticed(incident)))
+        self.watch = Watch(self._notice)
         self.memory = PeakMemory(policy.memory_bytes)
         self.requests, self.replies = requests, replies
         self.namespace = shell.user_ns
@@ -63,32 +64,43 @@ class Interpreter:
             loop.run_until_complete(self._answer_requests())
 
     async def _answer_requests(self) -> None:
-        # A process that the notebook has forked ends when it comes back here.
-        while os.getpid() == self.pid and (line := self.requests.readline()):
+        while line := self.requests.readline():
             self.watch.start_afresh()
             try:
-                reply = await self._handle(read_request(line))
-                self.memory.check()
-                self.send(reply)
+                self._reply(await self._handle(read_request(line)))
             except MemoryError:
                 self._write(_OUT_OF_MEMORY)
 
+    @property
+    def _is_fork(self) -> bool:
+        """A process that the notebook has forked must neither talk to the grader nor listen."""
+        return os.getpid() != self.pid
+
     def send(self, reply: object) -> None:
         self._write(to_line(reply))
+
+    def _reply(self, reply: object) -> None:
+        self.memory.check()
+        self.send(reply)
+
+    def _write(self, line: bytes) -> None:
+        if self._is_fork:  # so it has run on to the end of the statement or case that made it
+            os._exit(0)
+        self.replies.write(line)
+        self.replies.flush()
 
     def _ask(self, question: protocol.Inquiry) -> Any:
         self.send(question)
         return read_request(self.requests.readline())
 
-    def _recognise(self, sketch: protocol.Sketch) -> str:
-        # The notebook's own threads and processes must not read the grader's requests.
-        is_ours = os.getpid() == self.pid and threading.current_thread() is threading.main_thread()
-        return self._ask(sketch).key if is_ours else ""
+    def _notice(self, incident: Incident) -> None:
+        if not self._is_fork:
+            self.send(protocol.Noticed(incident))
 
-    def _write(self, line: bytes) -> None:
-        if os.getpid() == self.pid:  # and not in a process that the notebook has forked
-            self.replies.write(line)
-            self.replies.flush()
+    def _recognise(self, sketch: protocol.Sketch) -> str:
+        # The notebook's own threads must not read the grader's requests either.
+        may_ask = not self._is_fork and threading.current_thread() is threading.main_thread()
+        return self._ask(sketch).key if may_ask else ""
 
     def _report_error(self, error: BaseException) -> None:
         self.watch.error(error)
@@ -113,18 +125,14 @@ class Interpreter:
                 return protocol.DataRestored(self.shared_data.restore(names), unchanged)
             case protocol.CountDefinitions(name):
                 if name in self.definitions.overflowed:
-                    self.watch.note(protocol.Incident.TOO_MANY_DEFINITIONS)
+                    self.watch.note(Incident.TOO_MANY_DEFINITIONS)
                 return Count(self.definitions.count(name))
             case protocol.SelectDefinition(name, index):
                 self.definitions.select(name, index)
             case protocol.Call():
                 *others, last = request.cases
                 for inputs in others:
-                    called = self._call(request, inputs)
-                    self.memory.check()
-                    self.send(called)
-                    if os.getpid() != self.pid:
-                        return Done()
+                    self._reply(self._call(request, inputs))
                 return self._call(request, last)
             case protocol.CallSolution(name, inputs):
                 return self._call_solution(name, inputs)
@@ -143,7 +151,7 @@ class Interpreter:
             value, has_failed = await self._run_statement(statement, step, is_last)
             if has_failed and not names_at_error:
                 names_at_error = dict(self.namespace)
-            if os.getpid() != self.pid:
+            if self._is_fork:
                 return protocol.CellEnded()
         await asyncio.sleep(0)  # tasks that the cell has made start now
         self.definitions.after_cell(statements[0] if self.origin is Origin.TEST else "")

@@ -13,7 +13,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from lsq_grader.sandbox.protocol import PICTURE_TYPES, Incident
+from lsq_grader.core.incidents import Incident
+from lsq_grader.sandbox.protocol import PICTURE_TYPES
 from lsq_grader.sandbox.worker.figures import cropped_png
 from lsq_grader.sandbox.worker.incidents import ShowCaughtErrors, Watch
 

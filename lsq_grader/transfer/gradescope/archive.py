@@ -17,7 +17,7 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically, zip_folder
 from lsq_grader.core.results import Score
 from lsq_grader.grading.engine import Engine
-from lsq_grader.release.materials import Files, course_files, reference_package, write_files
+from lsq_grader.release.materials import Files, course_files, write_files
 from lsq_grader.sandbox.launcher import Launcher
 from lsq_grader.settings import CONFIG_FILE
 from lsq_grader.transfer.gradescope.results import not_graded
@@ -86,7 +86,7 @@ def _course_for(assignment: Assignment) -> Files:
 
     others = set(course.labs()) - {lab}
     files = {name: content for name, content in course_files(course).items() if is_needed(name)}
-    reference = reference_package(course)
+    reference = course.package
     if reference and not (course.root / reference).is_dir():
         files |= _within(reference, read_folder(_GRADER.with_name(reference), ["__pycache__"]))
     files |= _within(f"release/{lab}", read_folder(course.release(lab), ["__pycache__", ".*"]))
