@@ -65,6 +65,7 @@ def make_term(folder: Path, size: int) -> None:
         file.write(f"c.Deadlines.due = {due}\nc.Deadlines.percent_per_day = 10\n")
     rows = ["assignment,student,decision,value,reason", f",Simulated {FIRST},drop,,Simulated"]
     for lab in due:
+        rows.append(f"{lab},*,handed in,2027-01-22T17:00Z,Simulated")
         rows += (f"{lab},{each},handed in,2027-01-23T09:00Z,Simulated" for each in students[::20])
     (course.root / "decisions.csv").write_text("\n".join(rows))
 

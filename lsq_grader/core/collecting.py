@@ -44,6 +44,7 @@ class NoTime(StrEnum):
     ROSTER_OUTDATED = auto()
     PARTNERS_EXTENSION = auto()
     ROW_OUTDATED = auto()
+    DRAFT = auto()
 
 
 REFUSALS = {
@@ -63,7 +64,14 @@ REFUSALS = {
 
 NO_TIMES = {
     NoTime.MARKED_LATE: "{system} says that this is late, but not how late. Look it up there.",
-    NoTime.NOT_IN_ROSTER: "Neither the roster nor the download says when this was handed in.",
+    NoTime.NOT_IN_ROSTER: (
+        "Neither the roster nor the download says when this was handed in. One row with * for the "
+        "student settles all such work."
+    ),
+    NoTime.DRAFT: (
+        "{system} shows this as a draft that was not submitted. If it is not to count, record the "
+        "decision 'grade'. If it is, it needs a time."
+    ),
     NoTime.ROSTER_OUTDATED: (
         "The work has changed, but its time in the roster has not. Collect again with a fresh "
         "roster."

@@ -90,6 +90,15 @@ class Result(BaseModel):
         return [score for each in self.notebooks.values() for score in each.scores.values()]
 
     @property
+    def answers(self) -> dict[str, str]:
+        """The digest of each, by NOTEBOOK/GRADE_ID."""
+        return {
+            f"{name}/{grade_id}": digest
+            for name, notebook in self.notebooks.items()
+            for grade_id, digest in notebook.answers.items()
+        }
+
+    @property
     def points(self) -> float:
         """The automatic points, without any manual marks."""
         return total(score.points for score in self.scores)

@@ -17,7 +17,7 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.results import Result
 from lsq_grader.core.standing import GivenMark
 from lsq_grader.core.submission import read_submission
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, rows_of
+from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_result, rows_of
 from lsq_grader.gradebook.marks import Place, is_marked, read_comments, read_marks, write_mark
 
 ASIDE = sql.Table(
@@ -94,7 +94,7 @@ def pass_on(course: Course, lab: str, successors: Mapping[str, str]) -> None:
 
 
 def _vacate(database: Session, lab: str, student: str) -> None:
-    for _, result in list(read_results(database, lab, student)):
+    if result := read_result(database, lab, student):
         for cell in _set_aside(database, lab, student, result):
             _clear(database, lab, (student, *cell))
         database.execute(RESULTS.delete().filter_by(assignment=lab, student=student))

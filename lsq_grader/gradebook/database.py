@@ -74,12 +74,13 @@ def rows_of(database: Session, table: sql.Table, **only: str) -> list[sql.Row]:
     return list(database.execute(query.order_by(*table.primary_key)))
 
 
-def read_results(
-    database: Session, lab: str, student: str | None = None
-) -> Iterator[tuple[str, Result]]:
-    only = {} if student is None else {"student": student}
+def read_results(database: Session, lab: str, **only: str) -> Iterator[tuple[str, Result]]:
     for row in rows_of(database, RESULTS, assignment=lab, **only):
         yield row.student, result_from_json(row.result)
+
+
+def read_result(database: Session, lab: str, student: str) -> Result | None:
+    return dict(read_results(database, lab, student=student)).get(student)
 
 
 def _url(course: Course) -> sql.URL:

@@ -14,16 +14,13 @@ from traitlets.config import Configurable
 from lsq_grader.core.collecting import NoTime, no_time_text
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.files import digest_of
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.standing import Standing
-from lsq_grader.core.students import words
-from lsq_grader.core.submission import TIMESTAMP, timestamp_text
 from lsq_grader.core.values import read_time, to_utc
 from lsq_grader.core.wording import SET_TIMEZONE, attention_text
-from lsq_grader.gradebook.decisions import HOW_TO_DECIDE, DecisionKind, Decisions
+from lsq_grader.gradebook.decisions import EVERYBODY, HOW_TO_DECIDE, DecisionKind, Decisions
 from lsq_grader.gradebook.late_plugin import LatePlugin
-from lsq_grader.gradebook.ledger import ClassList, collected_folder
+from lsq_grader.gradebook.ledger import Attempt, ClassList
 from lsq_grader.settings import CONFIG_FILE
 
 MINUTES_PER_DAY = 24 * 60
@@ -135,19 +132,16 @@ class LatePolicy:
             if utc and utc > (self.extensions.get(student) or self.due or datetime.min):
                 self.extensions[student], self._granted_in_lms[student] = utc, time
         self._arrivals = self._times_by_student(DecisionKind.HANDED_IN)
-        # A row is about the attempt that was there when a command first met both.
-        self.timed: dict[str, dict[str, str]] = {}  # today's value for `Ledger.timed`
         self._rows: dict[str, dict[str, str]] = {}  # by student and attempt, whom the row names
+        self._settled_together: set[tuple[str, str]] = set()  # by the row for everybody
         for student, row in self.decisions.about[DecisionKind.HANDED_IN].items():
-            key = digest_of(words(row.student), read_time(row.value), row.reason)
-            today = dict.fromkeys(self.class_list.team_of(student).members, self._attempt(student))
-            about = self.class_list.ledger.timed.get(key, today)
-            if all(about.values()):
-                self.timed[key] = about
-            for member, digest in about.items():
-                rows = self._rows.setdefault(self.class_list.id_of(member), {})
-                if member == student or digest not in rows:
-                    rows[digest] = student
+            tied = self.class_list.ledger.tied.get(row.key)
+            for id_, attempt in (tied or self.class_list.attempts_meant_by(student)).items():
+                member = self.class_list.id_of(id_)
+                if student == EVERYBODY:
+                    self._settled_together.add((member, attempt))
+                elif member == student or attempt not in self._rows.get(member, {}):
+                    self._rows.setdefault(member, {})[attempt] = student
 
     @property
     def penalises(self) -> bool:
@@ -193,11 +187,9 @@ class LatePolicy:
     ) -> Lateness:
         """A group's work arrives once, and each of its members has their own due time."""
         due = self.extensions.get(student) or due or self.due
-        if due is None:
-            return Lateness()
         arrived, unknown = self._arrival(student, timestamp, due)
-        if arrived is None:
-            return Lateness(unknown=unknown if self.penalises else None)
+        if arrived is None or due is None:
+            return Lateness(unknown=unknown)
 
         times = f"Handed in {self._settings.show(arrived)}, due {self._settings.show(due)}."
         if self._plugin:
@@ -222,24 +214,16 @@ class LatePolicy:
         )
         return Lateness(percent / 100, f"{times} {cost}")
 
-    def _attempt(self, student: str) -> str:
-        """Names the student's present attempt. Empty if there is none."""
-        holder = self.class_list.team_of(student).holder_for(student)
-        attempt = self.class_list.ledger.attempts.get(holder)
-        # One from nbgrader's exchange is told by its time.
-        stamp = self.class_list.folder(holder) / TIMESTAMP
-        time = stamp.read_text(errors="replace").strip() if stamp.is_file() else ""
-        is_collected = attempt and time in ("", timestamp_text(attempt.timestamp))
-        return attempt.digest if attempt and is_collected else time
-
     def _timed_by(self, student: str) -> str | None:
         """Whose `handed in` row is about this student's present attempt."""
         members = self.class_list.team_of(student).members
         rows = (self._rows[each] for each in (student, *members) if each in self._rows)
-        return next(filter(None, (its.get(self._attempt(student)) for its in rows)), None)
+        return next(
+            filter(None, (its.get(self.class_list.attempt_of(student)) for its in rows)), None
+        )
 
     def _arrival(
-        self, student: str, timestamp: datetime | None, due: datetime
+        self, student: str, timestamp: datetime | None, due: datetime | None
     ) -> tuple[datetime | None, Attention | None]:
         """When the work arrived, or else what to ask, if there is reason to."""
         if named := self._timed_by(student):
@@ -249,21 +233,31 @@ class LatePolicy:
         # Any other timestamp came later, from the exchange or from the instructor.
         if attempt is None or timestamp not in (None, attempt.timestamp):
             return timestamp, None
+        if attempt.time and (utc := to_utc(attempt.time, self._zone)):
+            return utc, None
+        why = NoTime.ROW_OUTDATED if self.has_outdated_row(student) else attempt.why_no_time
+        if attempt.why_no_time is NoTime.DRAFT:  # which may not count at all, late or not
+            return None, self._ask_for_time(student, why or NoTime.DRAFT, attempt)
+        if due is None or not self.penalises:
+            return None, None
         if attempt.time:
-            return to_utc(attempt.time, self._zone), Attention(cause=Cause.NO_TIME_ZONE)
-        why_no_time = attempt.why_no_time
+            return None, Attention(cause=Cause.NO_TIME_ZONE)
+        if why is NoTime.NOT_IN_ROSTER:
+            if attempt.collected and attempt.collected <= due:
+                return attempt.collected, None
+            if any((each, attempt.digest) in self._settled_together for each in owners.members):
+                return self._arrivals[EVERYBODY], None
         partner_has_longer = any(self.extensions.get(each, due) > due for each in owners.members)
-        if attempt.marked_on_time and partner_has_longer:
-            why_no_time = NoTime.PARTNERS_EXTENSION
-        if self.has_outdated_row(student):
-            why_no_time = NoTime.ROW_OUTDATED
-        if why_no_time:
-            advice = (
-                f"{no_time_text(why_no_time, attempt.system)} Add the time {HOW_TO_DECIDE}: "
-                f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
-            )
-            return None, Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)
-        return None, None
+        if not why and attempt.marked_on_time and partner_has_longer:
+            why = NoTime.PARTNERS_EXTENSION
+        return None, self._ask_for_time(student, why, attempt) if why else None
+
+    def _ask_for_time(self, student: str, why: NoTime, attempt: Attempt) -> Attention:
+        advice = (
+            f"{no_time_text(why, attempt.system)} Add the time {HOW_TO_DECIDE}: "
+            f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
+        )
+        return Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)
 
     def _times_by_student(self, kind: DecisionKind) -> dict[str, datetime]:
         times = {}
@@ -272,14 +266,6 @@ class LatePolicy:
             if kind is DecisionKind.EXTENSION and self.due and times[student] < self.due:
                 raise decision.error(f"this is before {self._lab} is due. Correct or delete it")
         return times
-
-
-def tie_rows_to_attempts(course: Course, lab: str) -> None:
-    """Remember which attempt each `handed in` row is about. Hold the course's lock."""
-    policy = LatePolicy(course, lab)
-    if policy.timed != (ledger := policy.class_list.ledger).timed:
-        ledger.timed = policy.timed
-        ledger.save(collected_folder(course, lab))
 
 
 def _wrong(setting: str, problem: str) -> CourseError:

@@ -15,16 +15,17 @@ from rapidfuzz.distance import OSA
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.files import signature
+from lsq_grader.core.files import digest_of, signature
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import words
 from lsq_grader.core.tables import Table, heading_key, read_table
-from lsq_grader.core.values import could_be_thousands, read_points, total
+from lsq_grader.core.values import could_be_thousands, read_points, read_time, total
 
 DECISIONS_FILE, DECISIONS_WORKBOOK = "decisions.csv", "decisions.xlsx"
 _SPREADSHEETS = (".csv", ".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".txt", ".xlsm", "")
 COLUMNS = ("assignment", "student", "decision", "value", "reason")
 HOW_TO_DECIDE = f"to {DECISIONS_FILE}, under the headings {','.join(COLUMNS)}"
+EVERYBODY = "*"  # in place of the student, in a `handed in` row
 
 
 class DecisionKind(StrEnum):
@@ -69,6 +70,12 @@ class Decision:
     place: str = field(repr=False, compare=False)
     guessed_encoding: str = field(default="", repr=False, compare=False)
 
+    @property
+    def key(self) -> str:
+        """What a spreadsheet does to the row on saving it does not make it a new one."""
+        value = read_time(self.value) if self.kind is DecisionKind.HANDED_IN else words(self.value)
+        return digest_of(words(self.student), value, words(self.reason))
+
     def explain(self, effect: str) -> str:
         return f"{effect}. Reason: {self.reason.rstrip('.')}."
 
@@ -104,11 +111,13 @@ class Decisions:
             )
 
     def by_student(self) -> list[tuple[str, Decision]]:
-        return [*self.points, *(row for each in self.about.values() for row in each.items())]
+        rows = [*self.points, *(row for each in self.about.values() for row in each.items())]
+        return [(student, row) for student, row in rows if student != EVERYBODY]
 
     def _add(self, decision: Decision, find_student: Callable[[str], str]) -> None:
+        is_for_all = (decision.kind, decision.student) == (DecisionKind.HANDED_IN, EVERYBODY)
         try:
-            student = find_student(decision.student)
+            student = EVERYBODY if is_for_all else find_student(decision.student)
         except ValueError as error:
             raise decision.error(f"{decision.student!r} {error}") from None
         if decision.kind is DecisionKind.POINTS:

@@ -20,7 +20,9 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.students import id_from_cell
+from lsq_grader.core.submission import TIMESTAMP, timestamp_text
 from lsq_grader.core.values import is_later
+from lsq_grader.gradebook.decisions import EVERYBODY
 from lsq_grader.gradebook.people import People, Person, read_people
 
 LEDGER_FILE = "ledger.json"
@@ -50,6 +52,8 @@ class Attempt(BaseModel):
     """What was written to timestamp.txt."""
     why_no_time: NoTime | None = None
     """Set when the time matters and is unknown."""
+    collected: datetime | None = None
+    """When these files were first collected, in UTC. They had arrived by then."""
     outdated_time: datetime | None = None
     """A time in the roster that belongs to an earlier attempt."""
     earlier_digests: list[str] = []
@@ -68,8 +72,8 @@ class Ledger(BaseModel):
     attempts: dict[str, Attempt] = {}
     groups: dict[str, str] = {}
     """For each student who hands in with others, the group's name."""
-    timed: dict[str, dict[str, str]] = {}
-    """For each `handed in` row, who shared the attempt that it is about, and its digest."""
+    tied: dict[str, dict[str, str]] = {}
+    """For each decision that is about particular work, the digests of that work: see `ties.py`."""
     extensions: dict[str, datetime] = {}
     """Those that the LMS has granted, as its rosters give them."""
     unplaced: dict[str, str] = {}
@@ -188,6 +192,12 @@ class ClassList:
         self._teams = {member: team for team in teams for member in team.members}
         # For each student who has work, alone or in a group, who shares it.
         self.owners = {member: team for member, team in self._teams.items() if team.holders}
+        # Those whose work came under some group's name, although they are in no group.
+        self.ungrouped = [
+            holder
+            for holder, attempt in self.ledger.attempts.items()
+            if attempt.named_after_group and self.id_of(holder) not in self.groups
+        ]
 
     def folder(self, student: str) -> Path:
         return self.course.submitted(self.lab, student)
@@ -218,6 +228,30 @@ class ClassList:
         if self.ledger.students is None:
             return id_from_cell(text)  # perhaps somebody who has yet to hand in
         raise ValueError(f"is not on the roster of {self.lab}, and has been on no other")
+
+    def attempt_of(self, student: str) -> str:
+        """Names the student's present attempt. Empty if there is none."""
+        holder = self.team_of(student).holder_for(student)
+        attempt = self.ledger.attempts.get(holder)
+        # One from nbgrader's exchange is told by its time.
+        stamp = self.folder(holder) / TIMESTAMP
+        time = stamp.read_text(errors="replace").strip() if stamp.is_file() else ""
+        is_collected = attempt and time in ("", timestamp_text(attempt.timestamp))
+        return attempt.digest if attempt and is_collected else time
+
+    def attempts_meant_by(self, student: str) -> dict[str, str]:
+        """What a new `handed in` row is about: each attempt, by those who share it."""
+        if student == EVERYBODY:
+            return {each: self.attempt_of(each) for each in self.owners}
+        return dict.fromkeys(self.team_of(student).members, self.attempt_of(student))
+
+    def unplaced(self) -> dict[str, str]:
+        """Why those of whom nothing was collected may have handed in all the same."""
+        found = {self.id_of(id_): why for id_, why in self.ledger.unplaced.items()}
+        if not self.ungrouped:
+            return found
+        why = f"the work of {self.ungrouped[0]} has a group's name, and no --groups list has them"
+        return dict.fromkeys(self.listed.keys() - self.owners, why) | found
 
     def why_no_single_submission(self, owners: Owners) -> Attention | None:
         if len(owners.holders) > 1:

@@ -12,7 +12,7 @@ from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import Student
 from lsq_grader.core.values import share_of
 from lsq_grader.gradebook.aside import follow_answers
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_results, result_to_json
+from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_result, result_to_json
 
 
 def add_students(course: Course, students: Iterable[Student]) -> None:
@@ -62,7 +62,7 @@ def store_result(
     timestamp: datetime | None,
 ) -> list[str]:
     """In one transaction. Return what this changed about the student's earlier marks."""
-    previous = dict(read_results(database, lab, student)).get(student)
+    previous = read_result(database, lab, student)
     # Writing first makes a marker wait, so that no mark for the old answer can slip in unseen.
     row = {"assignment": lab, "student": student}
     database.execute(RESULTS.delete().filter_by(**row))

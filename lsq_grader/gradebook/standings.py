@@ -63,7 +63,7 @@ def standings(course: Course, lab: str, *, checks: str = "") -> dict[str, Standi
 
     if not checks and owners.keys() & results.keys():
         checks = checks_digest(Assignment(course, lab))
-    unplaced = {class_list.id_of(id_): why for id_, why in class_list.ledger.unplaced.items()}
+    unplaced = class_list.unplaced()
     for standing in found.values():
         standing.due = policy.extensions.get(standing.student, standing.due)
         standing.rulings = policy.rulings(standing.student)

@@ -24,8 +24,8 @@ from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import open_gradebook, read_results
 from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.recording import store_result
-from lsq_grader.gradebook.set_points import remember_answers
 from lsq_grader.gradebook.structure import register_assignment
+from lsq_grader.gradebook.ties import tie_decisions
 from lsq_grader.grading.engine import Engine, Graded
 from lsq_grader.reports.feedback.publish import prepare_pages
 from lsq_grader.reports.refresh import refresh_from_marks
@@ -92,7 +92,7 @@ class GradingQueue:
         self._threads.submit(prepare_pages, engine.assignment)
         # The solved notebook is graded here. Only if it passes does the gradebook learn of it.
         register_assignment(engine.scorer.assignment)
-        remember_answers(engine.course, engine.lab)
+        tie_decisions(LatePolicy(engine.course, engine.lab))
 
     def take(self, student: str) -> Graded:
         while self._waiting and len(self._started) < self._most_ahead:

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from lsq_grader.core.standing import Status
@@ -142,15 +143,25 @@ class CanvasDownload(Download):
         (reading,) = readings
         id_, attachment, file, text_entry = reading.groups()
         group, written = self.groups.get(id_, ""), _before_ids(reading).removesuffix("_LATE")
+        group = group if heading_key(group) == heading_key(written) else ""
+        has_other_name = directory is not None and not _has_students_name(reading, directory)
         return Claim(
             id_,
             PurePosixPath(file or text_entry),
-            group=group if heading_key(group) == heading_key(written) else "",
+            group=group,
             downloaded_name=name,
-            named_after_group=directory is not None and not _has_students_name(reading, directory),
+            named_after_group=has_other_name and (bool(group) or not self._is_individual),
             marked_late=_before_ids(reading).upper().endswith("_LATE"),
             upload_number=int(attachment or 0),
         )
+
+    @cached_property
+    def _is_individual(self) -> bool:
+        """Canvas puts last names first only in a download that has no group's file."""
+        assert self.roster
+        names = {heading_key(each.last_name + each.first_name) for each in self.roster.students}
+        last_name_first = [heading_key(path.name.split("_")[0]) in names for path in self.paths]
+        return 2 * sum(last_name_first) > len(self.paths)
 
 
 def _before_ids(reading: re.Match) -> str:

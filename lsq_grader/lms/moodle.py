@@ -43,6 +43,7 @@ COMMENTS = ("Feedback comments", "Feedback als Kommentar")
 FILE = re.compile(r"(?:^|/)([^/]*?)_(\d+)_assignsubmission_[a-z0-9]+(?:_?/|_)(.+)")
 # Of the parts of a status, only "Extension granted until: DATE" has a colon and then a clock.
 EXTENSION = r"(?<=: )(?:(?! - ).)*\d:\d\d(?:\s[AaPp][Mm])?"
+DRAFT = ("Draft", "Entwurf")  # how a status starts
 ANONYMOUS = ("participant", "teilnehmerin")
 OUR_COMMENTS = "Comments on your answers: "
 LOCKED = "The worksheet says that this grade cannot be changed."
@@ -105,6 +106,10 @@ class MoodleRoster(Roster):
                     other_ids=[other for other in (row[username], row[number]) if other],
                 ),
             )
+
+    def drafts(self) -> set[str]:
+        status = self.table.column(STATUS)
+        return {student for student, row in self.rows.items() if row[status].startswith(DRAFT)}
 
     def extensions(self) -> dict[str, datetime]:
         due = self.times_in(self.table.column(DUE))

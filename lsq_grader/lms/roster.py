@@ -79,6 +79,10 @@ class Roster(ABC):
         column = self.table.column(self.time_headings)
         return None if column is None else self.times_in(column)
 
+    def drafts(self) -> set[str]:
+        """Those whose work is in the download although they have not submitted it."""
+        return set()
+
     def extensions(self) -> dict[str, datetime] | None:
         """The later due times that some students have been given, if the roster tells."""
         return None

@@ -13,7 +13,7 @@ from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import printable
 from lsq_grader.core.values import DECIMALS
 from lsq_grader.gradebook.aside import ASIDE, Why, put_aside
-from lsq_grader.gradebook.database import open_gradebook, read_results, rows_of
+from lsq_grader.gradebook.database import open_gradebook, read_result, rows_of
 from lsq_grader.gradebook.marks import Place, begin_writing, read_history, write_mark
 from lsq_grader.marking.questions import QuestionToMark
 
@@ -114,7 +114,7 @@ def _judge(database: Session, lab: str, place: Place, sent: SentMark, found: Mar
 
 def _digest_now(database: Session, lab: str, place: Place) -> str | None:
     student, notebook, grade_id = place
-    result = dict(read_results(database, lab, student)).get(student)
+    result = read_result(database, lab, student)
     if result is None or result.attention or notebook not in result.notebooks:
         return None
     return result.notebooks[notebook].answers.get(grade_id, "")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from lsq_grader.authoring.schemes import read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Standing
-from lsq_grader.gradebook.deadlines import tie_rows_to_attempts
+from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.marks import follow_rubrics
 from lsq_grader.gradebook.recording import store_penalties
 from lsq_grader.gradebook.standings import standings
+from lsq_grader.gradebook.ties import tie_decisions
 from lsq_grader.reports.class_report import write_report
 from lsq_grader.reports.feedback.for_markers import refresh_model_answers
 from lsq_grader.reports.feedback.publish import refresh_feedback
@@ -25,7 +26,7 @@ def refresh_from_marks(course: Course, lab: str, checks: str = "") -> Refreshed:
 
     Hold the course's lock. `checks` is the assignment's digest, if the caller has it.
     """
-    tie_rows_to_attempts(course, lab)
+    tie_decisions(LatePolicy(course, lab))
     rubric_changes = follow_rubrics(course, lab)
     everyone = standings(course, lab, checks=checks)
     store_penalties(course, lab, everyone)

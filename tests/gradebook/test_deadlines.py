@@ -14,6 +14,7 @@ from lsq_grader.transfer.collect import collect
 
 ZONE = 'c.Deadlines.timezone = "America/Chicago"'
 DUE = 'c.Deadlines.due = {"lab01": "2027-01-22 17:00"}'
+PAST, AHEAD = DUE.replace("2027", "2021"), DUE.replace("2027", "2999")
 PENALTY = "c.Deadlines.percent_per_day = 10"
 DUE_UTC = datetime(2027, 1, 22, 23)
 CANVAS_FILES = {"een_4821_9001_a.ipynb": "1", "two_LATE_4822_9002_a.ipynb": "2"}
@@ -192,13 +193,39 @@ def test_new_work_does_not_get_the_time_from_an_old_worksheet(hand_in):
 
 def test_a_plain_roster_may_give_times(hand_in):
     files = {"00701.ipynb": "1", "00702.ipynb": "2"}
-    _, report = hand_in(files, PLAIN, ZONE, DUE, PENALTY)
-    assert not report.needs_instructor and "counts as on time" in report.notes[0]
-
     roster = "id,submitted\n00701,2027-01-22 17:00\n00702,\n00703,\n"
-    course, report = hand_in(files, roster, ZONE, DUE, PENALTY)
+    course, report = hand_in(files, roster, ZONE, PAST, PENALTY)
     assert read_submission(course, LAB, "00701").timestamp == DUE_UTC
     assert [student for student, _ in report.questions] == ["00702"]
+
+
+def test_work_with_no_time_is_on_time_if_it_was_collected_before_it_was_due(hand_in):
+    assert not hand_in({"00701.ipynb": "1"}, PLAIN, ZONE, AHEAD, PENALTY)[1].needs_instructor
+    due = f"c.Deadlines.due = {{'lab01': '{datetime.now(UTC)}'}}"
+    _, report = hand_in({"00701.ipynb": "1", "00702.ipynb": "2"}, PLAIN, ZONE, due, PENALTY)
+    assert [student for student, _ in report.questions] == ["00702"]
+    _, report = hand_in({"00701.ipynb": "changed"}, PLAIN, ZONE, due, PENALTY)
+    assert [student for student, _ in report.questions] == ["00701"]
+
+
+def test_one_row_settles_all_the_work_that_is_there_with_no_time(hand_in):
+    files = {"00701.ipynb": "1", "00702.ipynb": "2"}
+    assert not hand_in(files, PLAIN, ZONE, PAST)[1].needs_instructor
+    course, report = hand_in(files, PLAIN, ZONE, PAST, PENALTY)
+    assert ["with * for the student" in question for _, question in report.questions] == [True] * 2
+
+    decide(course, "lab01,*,handed in,2021-01-22T17:00", "lab01,00702,handed in,2021-01-23T09:00")
+    _, report = hand_in(files | {"00703.ipynb": "1"}, PLAIN, ZONE, PAST, PENALTY)
+    assert [student for student, _ in report.questions] == ["00703"]
+    policy = LatePolicy(course, LAB)
+    assert policy.lateness("00701", None) == Lateness()
+    assert policy.lateness("00702", None).fraction == 0.1
+
+
+def test_the_row_for_everybody_does_not_excuse_what_canvas_calls_late(hand_in):
+    course, _ = hand_in(CANVAS_FILES, CANVAS, ZONE, AHEAD, PENALTY)
+    decide(course, "lab01,*,handed in,2021-01-22T17:00")
+    assert "this is late" in LatePolicy(course, LAB).lateness("4822", None).question
 
 
 def test_a_handed_in_row_belongs_to_one_attempt(hand_in, tmp_path):

@@ -96,6 +96,34 @@ def test_work_that_the_worksheet_shows_and_the_zip_lacks_is_no_zero(graded):
     assert everybody[ABSENT].status == "missing"
 
 
+def hand_in_draft(course, worksheet):
+    files = {"Sim Draft_10_assignsubmission_file/a.ipynb": json.dumps(classroom.solved(course))}
+    download = write(course.root / "draft.zip", zipped(files))
+    report = collect(course, LAB, download, write(course.root / "fresh.csv", worksheet))
+    classroom.grade(course, jobs=1)
+    mark(course, DRAFT, "why", 2)
+    return report
+
+
+@pytest.mark.parametrize("status", ["Draft (not submitted)", "Entwurf (nicht abgegeben)"])
+def test_a_person_decides_whether_a_draft_counts_even_with_no_deadline(course, status):
+    course = configure(course.root, "c.Deadlines.due = {}\nc.Deadlines.percent_per_day = 0")
+    report = hand_in_draft(course, WORKSHEET.replace("Draft (not submitted)", status))
+    assert [student for student, _ in report.questions] == [DRAFT]
+    assert "a draft that was not submitted" in upload(course).held_back[DRAFT]
+    for row, grade in [("handed in,2026-12-20T16:50", 100), ("grade,0", 0)]:
+        decide(course, f"lab,{DRAFT},{row}")
+        assert upload(course).exported[DRAFT] == grade
+
+
+def test_a_draft_that_is_submitted_later_has_the_later_time(course):
+    hand_in_draft(course, WORKSHEET)
+    others, draft = WORKSHEET.split("Draft (not submitted)")
+    submitted = f"{others}Submitted for grading{draft.replace('4:50 PM', '9:00 PM')}"
+    assert not hand_in_draft(course, submitted).needs_instructor
+    assert upload(course).exported[DRAFT] == 75
+
+
 def test_a_misguessed_name_is_still_matched(course, misguessing):
     worksheet = "Identifier,Full name,Email address,Last modified (grade)\n"
     worksheet += "Participant 5,Niccolò Simulated,n@example.edu,-\n"

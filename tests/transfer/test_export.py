@@ -41,11 +41,11 @@ def graded(tmp_path_factory):
     course = classroom.make_course(folder / "course")
     work = json.dumps(classroom.solved(course))
     files = {
-        "een_1_9000_notes.pdf": "%PDF",
+        "éénsimulated_1_9000_notes.pdf": "%PDF",
         NOTEBOOK: work,
         ZIP: zipped({f"{LAB}/{LAB}.ipynb": work}),
-        "unmarked_3_9004_lab.ipynb": work,
-        "broken_4_9005_lab.zip": "not a zip",
+        "unmarkedsimulated_3_9004_lab.ipynb": work,
+        "brokensimulated_4_9005_lab.zip": "not a zip",
     }
     collect(course, LAB, write(folder / "d.zip", zipped(files)), write(folder / "r.csv", CANVAS))
     classroom.grade(course)

@@ -72,6 +72,22 @@ def test_canvas_needs_its_list_of_groups_once(course, hand_in):
     assert ClassList(course, LAB).owners["4821"] == Owners(("4821", "4822"), ("4822",))
 
 
+def test_nobody_is_missing_while_a_canvas_groups_members_are_unknown(course, hand_in):
+    files = {"team7_4822_9001_a.ipynb": "1"}
+    hand_in(files, CANVAS)
+    assert all("--groups" in standings(course, LAB)[id_].cause for id_ in ("4821", "4823"))
+    hand_in(files, None, CANVAS_GROUPS)
+    everybody = standings(course, LAB)
+    assert (everybody["4821"].holder, everybody["4823"].status) == ("4822", "missing")
+
+
+def test_one_other_name_among_students_own_is_no_group(course, hand_in):
+    names = ["éénsimulated_4821", "02simulated_4822", "nickname_4823"]
+    roster = CANVAS + '"04, Simulated",4824,00731904,sim4,Section 01,,,\n'
+    report = hand_in({f"{name}_9001_a.ipynb": name for name in names}, roster)
+    assert not report.notes and standings(course, LAB)["4824"].status == "missing"
+
+
 def test_copies_for_each_member_become_one_submission(course, hand_in):
     files = {"éénsimulated_4821_9001_a.ipynb": "1", "02simulated_4822_9001_a.ipynb": "1"}
     assert hand_in(files, CANVAS).collected == ["4821", "4822"]

@@ -125,7 +125,8 @@ def test_moodles_own_files_give_ten_people_in_any_order(course, order):
     ]
     for lab, names, sheet in (steps[each] for each in order):
         write(course.source(lab) / f"{lab}.ipynb", "{}")
-        assert not hand_in(course, lab, download(names), worksheet(sheet)).needs_instructor
+        report = hand_in(course, lab, download(names), worksheet(sheet))
+        assert not report.unmatched and all("a draft" in each for _, each in report.questions)
     rows = table(course)
     assert [row["id"] for row in rows] == ADDRESSES and not questions(course)
     assert [row["id"] for row in rows if row[LAB] == "missing"] == ["s6@example.edu"]

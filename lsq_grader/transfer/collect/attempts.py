@@ -1,7 +1,7 @@
 """How a delivery relates to what was collected before, and the ledger's new entry for it."""
 
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from enum import Enum, auto
 
 from lsq_grader.core.collecting import NoTime
@@ -24,7 +24,6 @@ class Source:
 
     system: str
     sorted_by_hand: bool
-    expects_times: bool  # False where the instructor records late work by hand
     zone: tzinfo | None
 
 
@@ -59,11 +58,14 @@ def next_attempt(
         refused_bytes=delivery.size if delivery.refusal else None,
         marked_late=any(claim.marked_late for claim in claims),
         marked_on_time=all(claim.marked_late is False for claim in claims),
+        collected=datetime.now(UTC).replace(tzinfo=None),
     )
     if before:
         replaced = [] if change is Change.SAME else [before.digest]
         attempt.by_group |= before.by_group and change is Change.SAME
         attempt.earlier_digests = before.earlier_digests + replaced
+        if change is not Change.NEW:
+            attempt.collected = before.collected or attempt.collected
         if source.sorted_by_hand and before.system != source.system:
             _stand_in(attempt, before)
 
@@ -71,13 +73,15 @@ def next_attempt(
     stands_in = attempt.stands_in_for and not time
     if before and (stands_in or roster_is_ahead(source, delivery, before, change)):
         time = before.time
-    if before and _roster_is_behind(delivery.roster_time, before, change):
+    if delivery.is_draft:
+        attempt.why_no_time = NoTime.DRAFT
+    elif before and _roster_is_behind(delivery.roster_time, before, change):
         attempt.outdated_time, attempt.why_no_time = time, NoTime.ROSTER_OUTDATED
     elif time:
         attempt.time, attempt.timestamp = time, to_utc(time, source.zone)
     elif attempt.marked_late:
         attempt.why_no_time = NoTime.MARKED_LATE
-    elif source.expects_times and not attempt.marked_on_time:
+    elif not attempt.marked_on_time:
         attempt.why_no_time = NoTime.NOT_IN_ROSTER
     return attempt
 

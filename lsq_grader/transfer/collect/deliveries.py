@@ -29,6 +29,7 @@ class Delivery:
     refusal: Refusal | None
     size: int
     roster_time: datetime | None
+    is_draft: bool
 
     @cached_property
     def digest(self) -> str:
@@ -49,6 +50,7 @@ def read_delivery(
     student: str,
     claimed: Sequence[tuple[DownloadedFile, Claim]],
     roster_time: datetime | None,
+    is_draft: bool,
     max_megabytes: int,
 ) -> Delivery:
     """Refused work becomes a folder with only the reason, which grading cannot overlook."""
@@ -60,7 +62,8 @@ def read_delivery(
         reason = f"{not_collected_text(refusal)}\n".encode(errors="replace")
         files = {PurePosixPath(REFUSAL_FILE): reason}
     size = sum(entry.size for entry in handed_in)
-    return Delivery({student: [claim for _, claim in claimed]}, files, refusal, size, roster_time)
+    claims = {student: [claim for _, claim in claimed]}
+    return Delivery(claims, files, refusal, size, roster_time, is_draft)
 
 
 def choose_holders(

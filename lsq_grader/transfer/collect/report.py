@@ -158,15 +158,10 @@ def finish_report(class_list: ClassList, report: CollectReport) -> None:
     report.questions += (("", each) for each in dict.fromkeys(map(questions.get, here)) if each)
     _ask_with_decisions(class_list, report)
 
-    undeclared = [
-        student
-        for student, attempt in class_list.ledger.attempts.items()
-        if attempt.named_after_group and student not in class_list.groups
-    ]
-    if undeclared and report.missing:
+    if class_list.ungrouped and report.missing:
         report.notes.append(
-            f"Submissions that do not have their student's name: {len(undeclared)}. If groups "
-            "handed them in, collect again with --groups."
+            f"Submissions that do not have their student's name: {len(class_list.ungrouped)}. "
+            "The missing may share them, and need attention until you collect again with --groups."
         )
 
 
@@ -190,16 +185,8 @@ def _ask_with_decisions(class_list: ClassList, report: CollectReport) -> None:
         elif holder in replaced and policy.has_outdated_row(holder):
             report.questions.append((holder, NO_TIMES[NoTime.ROW_OUTDATED]))
 
-    attempts = ledger.attempts.values()
-    has_penalty = policy.penalises and policy.due
-    late = [attempt for attempt in attempts if attempt.marked_late]
-    if late and not has_penalty:
+    late = [attempt for attempt in ledger.attempts.values() if attempt.marked_late]
+    if late and not (policy.penalises and policy.due):
         report.notes.append(
             f"{late[0].system} marks {len(late)} as late. c.Deadlines sets no penalty for {lab}."
-        )
-    knows_of_times = any(each.time or each.why_no_time or each.marked_on_time for each in attempts)
-    if has_penalty and not knows_of_times:
-        report.notes.append(
-            "All work counts as on time. To give times, add a column called submitted to the "
-            "roster."
         )

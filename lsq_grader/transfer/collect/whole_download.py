@@ -9,12 +9,12 @@ from pathlib import Path
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import Student
-from lsq_grader.gradebook.deadlines import Deadlines, tie_rows_to_attempts
+from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
 from lsq_grader.gradebook.ledger import ClassList, Ledger, Owners, kept_roster
 from lsq_grader.gradebook.recording import add_students
+from lsq_grader.gradebook.ties import tie_decisions
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.groups import GroupList, likely_partners, read_groups
-from lsq_grader.lms.plain import PLAIN
 from lsq_grader.lms.roster import Roster
 from lsq_grader.transfer.collect.archive import open_download
 from lsq_grader.transfer.collect.attempts import Source
@@ -52,7 +52,7 @@ def collect(
         add_students(course, (each.model_copy(update={"id": ids[each.id]}) for each in rows))
 
         if before.holders:
-            tie_rows_to_attempts(course, lab)
+            tie_decisions(LatePolicy(course, lab))
         ledger = Ledger.load(course, lab)
         repeating = repeating_students(before, ids.values()) if listed else set()
         here = set(map(before.id_of, ids.values()))
@@ -73,16 +73,9 @@ def collect(
             ledger.extend({ids[student]: time for student, time in extensions.items()})
         report.questions += move_work(before, ClassList(course, lab, ledger))
 
-        system = matches.system
-        by_hand, is_plain = (
-            system.download.sorted_by_hand,
-            not listed or listed.title == PLAIN.title,
-        )
-        source = Source(
-            system.title, by_hand, times is not None or not (by_hand and is_plain), zone
-        )
+        source = Source(matches.system.title, matches.system.download.sorted_by_hand, zone)
         filing = Filing(source, ClassList(course, lab, ledger), Changes(course, lab), report)
-        _file_all(filing, matches, ids, times or {})
+        _file_all(filing, matches, ids, times or {}, listed.drafts() if listed else set())
         settle_what_stayed(before, filing)
         set_aside_earlier_work(filing, repeating)
         if listed and not groups and not ledger.groups:
@@ -143,7 +136,11 @@ def _current_groups(
 
 
 def _file_all(
-    filing: Filing, matches: Matches, ids: Mapping[str, str], times: Mapping[str, datetime]
+    filing: Filing,
+    matches: Matches,
+    ids: Mapping[str, str],
+    times: Mapping[str, datetime],
+    drafts: set[str],
 ) -> None:
     """One group at a time, so that memory does not grow with the class."""
     class_list = filing.class_list
@@ -164,7 +161,9 @@ def _file_all(
     limit = class_list.course.limits.folder_mb
     for team, senders in senders_by_team.items():
         deliveries = {
-            id_: read_delivery(id_, matches.files[sender], times.get(sender), limit)
+            id_: read_delivery(
+                id_, matches.files[sender], times.get(sender), sender in drafts, limit
+            )
             for sender, id_ in senders.items()
         }
         filing.file_group(team, deliveries)

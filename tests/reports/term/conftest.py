@@ -51,7 +51,9 @@ def hand_in(course, lab, notebooks, students=STUDENTS):
     for student, notebook in notebooks.items():
         (folder / f"{student}.ipynb").write_text(json.dumps(notebook))
     roster, groups = course.root.parent / "roster.csv", course.root.parent / "groups.csv"
-    roster.write_text("id,name\n" + "".join(f"{id_},Simulated {id_}\n" for id_ in students))
+    times = dict.fromkeys(notebooks, "2020-01-22 16:00")
+    rows = (f"{id_},Simulated {id_},{times.get(id_, '')}\n" for id_ in students)
+    roster.write_text("id,name,submitted\n" + "".join(rows))
     groups.write_text("id,group\npair1,A\npair2,A\n")
     return collect(course, lab, folder, roster, groups if "pair1" in students else None)
 
