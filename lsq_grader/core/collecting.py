@@ -1,39 +1,6 @@
-"""Why work could not be collected, or has no time of arrival, and the words for each reason."""
+"""Why collected work has no time of arrival, and the words for each reason."""
 
-from dataclasses import dataclass
 from enum import StrEnum, auto
-
-
-class RefusalKind(StrEnum):
-    # One file
-    LEAVES_FOLDER = auto()
-    LINK = auto()
-    NOT_A_FILE = auto()
-    UNREADABLE = auto()
-    NAME_TOO_LONG = auto()
-    ENCRYPTED = auto()
-    UNUSUAL_COMPRESSION = auto()
-    DAMAGED_MEMBER = auto()
-    DAMAGED_ZIP = auto()
-    # All of a student's files
-    TOO_MANY_FILES = auto()
-    TOO_LARGE = auto()
-    NO_WORK = auto()
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """Why one student's files cannot be collected."""
-
-    kind: RefusalKind
-    file: str = ""
-    limit: int = 0
-
-
-class Refused(Exception):
-    def __init__(self, kind: RefusalKind, file: object = "", limit: int = 0) -> None:
-        super().__init__(kind, file)
-        self.refusal = Refusal(kind, str(file), limit)
 
 
 class NoTime(StrEnum):
@@ -46,21 +13,6 @@ class NoTime(StrEnum):
     ROW_OUTDATED = auto()
     DRAFT = auto()
 
-
-REFUSALS = {
-    RefusalKind.LEAVES_FOLDER: "{file} has a path that leaves the folder",
-    RefusalKind.LINK: "{file} is a link",
-    RefusalKind.NOT_A_FILE: "{file} is not a file",
-    RefusalKind.UNREADABLE: "{file} cannot be read",
-    RefusalKind.NAME_TOO_LONG: "the name of {file:.60}... is too long",
-    RefusalKind.ENCRYPTED: "{file} needs a password",
-    RefusalKind.UNUSUAL_COMPRESSION: "{file} is compressed in an unusual way",
-    RefusalKind.DAMAGED_MEMBER: "{file} is damaged in its zip",
-    RefusalKind.DAMAGED_ZIP: "{file} is damaged, or not a zip",
-    RefusalKind.TOO_MANY_FILES: "{file} has more than {limit:,} files",
-    RefusalKind.TOO_LARGE: "it is over {limit} MB unpacked (c.Limits.folder_mb)",
-    RefusalKind.NO_WORK: "nothing in it could be the student's work",
-}
 
 NO_TIMES = {
     NoTime.MARKED_LATE: "{system} says that this is late, but not how late. Look it up there.",
@@ -84,18 +36,3 @@ NO_TIMES = {
         "attempt too, give it again with another reason."
     ),
 }
-
-
-def refusal_text(refusal: Refusal) -> str:
-    return REFUSALS[refusal.kind].format(file=refusal.file or "it", limit=refusal.limit)
-
-
-def not_collected_text(refusal: Refusal) -> str:
-    return (
-        f"The work was not collected: {refusal_text(refusal)}. Ask for it again, or put the "
-        "notebook into the student's folder in submitted/."
-    )
-
-
-def no_time_text(reason: NoTime, system: str) -> str:
-    return NO_TIMES[reason].format(system=system)

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel
 
 from lsq_grader.core.reasons import Attention
-from lsq_grader.core.results import Result, Score
+from lsq_grader.core.results import NotebookResult, Result, Score
 from lsq_grader.core.rubric import Award, Origins
 from lsq_grader.core.values import share_of, total
 from lsq_grader.core.wording import attention_text
@@ -41,9 +41,6 @@ class GivenMark(BaseModel, frozen=True):
     @property
     def points(self) -> float | None:
         return self.award.points if self.award else None
-
-    def with_award(self, award: Award) -> "GivenMark":
-        return self.model_copy(update={"award": award})
 
 
 @dataclass
@@ -139,14 +136,25 @@ class Standing:
         return group
 
     @property
+    def notebooks(self) -> dict[str, NotebookResult]:
+        return self.result.notebooks if self.result else {}
+
+    @property
+    def marks_by_cell(self) -> dict[tuple[str, str], Mark]:
+        """By notebook and grade id."""
+        return {(name, cell): its[cell] for name, its in self.marks.items() for cell in its}
+
+    @property
     def all_marks(self) -> list[Mark]:
         return [mark for notebook in self.marks.values() for mark in notebook.values()]
+
+    def earned_in(self, notebook: str) -> float:
+        return sum(mark.points or 0 for mark in self.marks.get(notebook, {}).values())
 
     @property
     def unmarked(self) -> list[str]:
         """The grade ids that wait for a person."""
-        marks = (item for notebook in self.marks.values() for item in notebook.items())
-        return sorted(grade_id for grade_id, mark in marks if mark.points is None)
+        return sorted(cell for (_, cell), mark in self.marks_by_cell.items() if mark.points is None)
 
     @property
     def cause(self) -> str:
@@ -154,8 +162,9 @@ class Standing:
         if self.attention:
             return attention_text(self.attention)
         if self.status is Status.NEEDS_MARKING:
-            marks = (item for notebook in self.marks.values() for item in notebook.items())
-            if outdated := [grade_id for grade_id, mark in marks if mark.outdated]:
+            if outdated := [
+                cell for (_, cell), mark in self.marks_by_cell.items() if mark.outdated
+            ]:
                 return (
                     f"The mark for {', '.join(outdated)} does not fit the question's present "
                     "points or rubric. Look at it again with `lsq mark`."

@@ -17,17 +17,19 @@ from lsq_grader.core.course import Course
 from lsq_grader.core.results import Result
 from lsq_grader.core.standing import GivenMark
 from lsq_grader.core.submission import read_submission
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_result, rows_of
+from lsq_grader.gradebook.database import (
+    RESULTS,
+    add_row,
+    cell_table,
+    change_gradebook,
+    read_result,
+    rows_of,
+)
 from lsq_grader.gradebook.marks import Place, is_marked, read_comments, read_marks, write_mark
 
-ASIDE = sql.Table(
+ASIDE = cell_table(
     "lsq_mark_aside",
-    sql.MetaData(),
-    sql.Column("number", sql.Integer, primary_key=True),
-    sql.Column("assignment", sql.String(128), nullable=False),
     sql.Column("student", sql.String(128), nullable=False, index=True),
-    sql.Column("notebook", sql.String(128), nullable=False),
-    sql.Column("grade_id", sql.String(128), nullable=False),
     sql.Column("why", sql.String(16), nullable=False),
     sql.Column("given", sql.Text, nullable=False),
     sql.Column("extra_credit", sql.Float),
@@ -46,10 +48,9 @@ class Why(StrEnum):
 def put_aside(
     database: Session, lab: str, place: Place, why: Why, given: GivenMark, **about: object
 ) -> None:
-    ASIDE.create(database.connection(), checkfirst=True)
     row = dict(zip(("student", "notebook", "grade_id"), place, strict=True)) | about
     row |= {"assignment": lab, "why": why, "given": given.model_dump_json()}
-    database.execute(ASIDE.insert(), row)
+    add_row(database, ASIDE, row)
 
 
 def follow_answers(
@@ -82,7 +83,7 @@ def follow_answers(
 
 def pass_on(course: Course, lab: str, successors: Mapping[str, str]) -> None:
     """These folders move to other ids. So do their marks, and those of their earlier attempts."""
-    with open_gradebook(course) as database:
+    with change_gradebook(course) as database:
         for student in [*successors.values(), *successors]:
             _vacate(database, lab, student)
         theirs = [rows_of(database, ASIDE, assignment=lab, student=each) for each in successors]
@@ -90,7 +91,6 @@ def pass_on(course: Course, lab: str, successors: Mapping[str, str]) -> None:
             moved = ASIDE.c.number.in_([row.number for row in rows])
             if rows:
                 database.execute(ASIDE.update().where(moved).values(student=successor))
-        database.commit()
 
 
 def _vacate(database: Session, lab: str, student: str) -> None:
@@ -142,21 +142,23 @@ def _take_over(course: Course, database: Session, lab: str, student: str, new: R
         return False
     mentions = sql.or_(*(RESULTS.c.result.contains(name) for name in names))
     query = sql.select(RESULTS.c.student).filter_by(assignment=lab).where(mentions)
-    graded = set(database.scalars(query))
-    for other in filter(has_left, graded if graded and is_marked(database, lab) else []):
-        _vacate(database, lab, other)
+    if (graded := set(database.scalars(query))) and is_marked(database, lab):
+        for other in filter(has_left, graded):
+            _vacate(database, lab, other)
 
     left: dict[str, dict[tuple[str, str], sql.Row]] = defaultdict(dict)
     for name in names:
         for row in rows_of(database, ASIDE, assignment=lab, work=name, why=Why.REPLACED):
             left[row.student][row.notebook, row.grade_id] = row
-    holders = [] if student in left else list(filter(has_left, left))
+    if student in left:
+        return False
+    holders = list(filter(has_left, left))
     # Where identical files were marked differently, nobody can tell whose these are.
     if len({_judgement(list(left[holder].values())) for holder in holders}) != 1:
         return False
     for row in left[holders[0]].values():
         copy = {name: value for name, value in row._asdict().items() if name != "number"}
-        database.execute(ASIDE.insert(), copy | {"student": student})
+        add_row(database, ASIDE, copy | {"student": student})
     passed_on = ASIDE.update().filter_by(assignment=lab, student=holders[0])
     database.execute(passed_on.where(ASIDE.c.work.in_(names)).values(why=Why.PASSED_ON))
     return True

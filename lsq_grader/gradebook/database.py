@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +30,8 @@ RESULTS = sql.Table(
     sql.Column("result", sql.Text, nullable=False),
 )
 
+_CELL = ("assignment", "notebook", "grade_id")
+
 # By SQLite's primary result code.
 _ADVICE = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space",
@@ -52,6 +54,15 @@ def open_gradebook(course: Course) -> Iterator[Session]:
 
 
 @contextmanager
+def change_gradebook(course: Course) -> Iterator[Session]:
+    """One transaction. It waits for the write lock, so what it reads stays true until it ends."""
+    with open_gradebook(course) as database:
+        database.execute(RESULTS.update().where(sql.false()).values(result=""))
+        yield database
+        database.commit()
+
+
+@contextmanager
 def read_gradebook(course: Course) -> Iterator[Session]:
     """A session that leaves the disk alone. A gradebook that does not exist reads as empty."""
     url = _url(course)
@@ -66,8 +77,21 @@ def read_gradebook(course: Course) -> Iterator[Session]:
         yield empty
 
 
+def cell_table(name: str, *columns: sql.Column | sql.Index) -> sql.Table:
+    """One of ours, whose numbered rows are each about a graded cell."""
+    number = sql.Column("number", sql.Integer, primary_key=True)
+    cell = [sql.Column(each, sql.String(128), nullable=False) for each in _CELL]
+    return sql.Table(name, sql.MetaData(), number, *cell, *columns)
+
+
+def add_row(database: Session, table: sql.Table, row: Mapping[str, object]) -> None:
+    """Our tables are made when they are first written to."""
+    table.create(database.connection(), checkfirst=True)
+    database.execute(table.insert(), row)
+
+
 def rows_of(database: Session, table: sql.Table, **only: str) -> list[sql.Row]:
-    """In the order of their key. Our tables are made when they are first written to."""
+    """In the order of their key."""
     if not sql.inspect(database.connection()).has_table(table.name):
         return []
     query = sql.select(*(column.label(column.key) for column in table.c)).filter_by(**only)

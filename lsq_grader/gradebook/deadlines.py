@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from traitlets import Dict, Float, Unicode, Union
 from traitlets.config import Configurable
 
-from lsq_grader.core.collecting import NoTime, no_time_text
+from lsq_grader.core.collecting import NO_TIMES, NoTime
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.reasons import Attention, Cause
@@ -254,7 +254,7 @@ class LatePolicy:
 
     def _ask_for_time(self, student: str, why: NoTime, attempt: Attempt) -> Attention:
         advice = (
-            f"{no_time_text(why, attempt.system)} Add the time {HOW_TO_DECIDE}: "
+            f"{NO_TIMES[why].format(system=attempt.system)} Add the time {HOW_TO_DECIDE}: "
             f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
         )
         return Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)

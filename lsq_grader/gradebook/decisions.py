@@ -1,24 +1,22 @@
-"""The instructor's decisions: read afresh from `decisions.csv`, and applied to a standing.
+"""The instructor's decisions: read afresh from `decisions.csv`. `rulings.py` applies them.
 
 The file is never written, and the gradebook keeps the marks as they were earned.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, lru_cache
 from pathlib import Path
 
-from nbgrader import api
 from rapidfuzz.distance import OSA
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of, signature
-from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.students import words
-from lsq_grader.core.tables import Table, heading_key, read_table
+from lsq_grader.core.tables import heading_key, read_table
 from lsq_grader.core.values import could_be_thousands, read_points, read_time, total
 
 DECISIONS_FILE, DECISIONS_WORKBOOK = "decisions.csv", "decisions.xlsx"
@@ -40,16 +38,13 @@ class DecisionKind(StrEnum):
     DIFFERENT_FROM = "different from"
 
 
-_FILLED_IN = {
-    DecisionKind.WAIVE: {"assignment", "value", "reason"},
-    DecisionKind.EXCUSE: {"assignment", "student", "reason"},
-    DecisionKind.DROP: {"student", "reason"},
-    DecisionKind.GRADE: {"assignment", "student", "value", "reason"},
-    DecisionKind.POINTS: {"assignment", "student", "value", "reason"},
-    DecisionKind.EXTENSION: {"assignment", "student", "value", "reason"},
-    DecisionKind.HANDED_IN: {"assignment", "student", "value", "reason"},
-    DecisionKind.SAME_AS: {"student", "value", "reason"},
-    DecisionKind.DIFFERENT_FROM: {"student", "value", "reason"},
+# Every other cell of a row is filled in.
+_LEFT_EMPTY = {
+    DecisionKind.WAIVE: {"student"},
+    DecisionKind.EXCUSE: {"value"},
+    DecisionKind.DROP: {"assignment", "value"},
+    DecisionKind.SAME_AS: {"assignment"},
+    DecisionKind.DIFFERENT_FROM: {"assignment"},
 }
 _SPELLINGS = {heading_key(kind): kind for kind in DecisionKind} | {
     "waived": DecisionKind.WAIVE,
@@ -103,12 +98,11 @@ class Decisions:
                 self.waivers.append(decision)
             elif decision.kind is DecisionKind.DROP or decision.lab == lab:
                 self._add(decision, find_student)
-        for student in (
-            self.about[DecisionKind.GRADE].keys() & self.about[DecisionKind.EXCUSE].keys()
-        ):
-            raise self.about[DecisionKind.GRADE][student].error(
-                f"{student} is both excused from {lab} and given a grade. Keep one row"
-            )
+        for student, grade in self.about[DecisionKind.GRADE].items():
+            if student in self.about[DecisionKind.EXCUSE]:
+                raise grade.error(
+                    f"{student} is both excused from {lab} and given a grade. Keep one row"
+                )
 
     def by_student(self) -> list[tuple[str, Decision]]:
         rows = [*self.points, *(row for each in self.about.values() for row in each.items())]
@@ -155,7 +149,11 @@ def _looks_like_decisions(path: Path) -> bool:
 def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
     """`_version` changes when the file does, so that it is read again."""
     table = read_table(path, COLUMNS, f"it the headings {', '.join(COLUMNS)}")
-    columns = _columns(table)
+    columns = {name: table.column([name]) for name in COLUMNS}
+    if absent := [name for name, column in columns.items() if column is None]:
+        raise CourseError(
+            f"{path} has no column {absent[0]!r}. Its headings are {', '.join(COLUMNS)}."
+        )
     find_lab = cache(course.find_lab)
     decisions = []
     for row in table.rows:
@@ -166,7 +164,7 @@ def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
                 row, f"{written!r} is no decision. Choose from: {', '.join(DecisionKind)}."
             )
         for name, cell in cells.items():
-            if bool(cell) != (name in _FILLED_IN[kind]):
+            if bool(cell) == (name in _LEFT_EMPTY.get(kind, ())):
                 problem = f"takes no {name}" if cell else f"needs the {name} filled in"
                 raise table.error(row, f"'{kind}' {problem}.")
         if read_points(cells["reason"]) is not None:
@@ -178,48 +176,6 @@ def _read(course: Course, path: Path, _version: object) -> tuple[Decision, ...]:
         said = cells["student"], cells["value"], cells["reason"]
         decisions.append(Decision(kind, lab, *said, table.place(row), table.guessed_encoding))
     return tuple(decisions)
-
-
-def _columns(table: Table) -> dict[str, int | None]:
-    columns = {name: table.column([name]) for name in COLUMNS}
-    if absent := [name for name, column in columns.items() if column is None]:
-        raise CourseError(
-            f"{table.path} has no column {absent[0]!r}. Its headings are {', '.join(COLUMNS)}."
-        )
-    return columns
-
-
-Waived = dict[tuple[str, str], Decision]  # by notebook and grade id
-
-
-def waived_exercises(decisions: Decisions, assignment: api.Assignment) -> Waived:
-    cells = {each: find_exercise(each, each.value, assignment) for each in decisions.waivers}
-    return {(cell.notebook.name, cell.name): decision for decision, cell in cells.items()}
-
-
-def find_exercise(decision: Decision, written: str, assignment: api.Assignment) -> api.BaseCell:
-    cells = [
-        cell for each in assignment.notebooks for cell in [*each.grade_cells, *each.task_cells]
-    ]
-    found = [cell for cell in cells if words(written) in _spellings(cell.notebook.name, cell.name)]
-    if len(found) > 1:
-        choices = " or ".join(f"{cell.notebook.name}/{_title(cell.name)}" for cell in found)
-        raise decision.error(f"{written!r} could be {choices}. Write one of those")
-    if not found:
-        choices = ", ".join(sorted({_title(cell.name) for cell in cells}))
-        raise decision.error(
-            f"{assignment.name} has no exercise {written!r}. Choose from: {choices}"
-        )
-    return found[0]
-
-
-def _spellings(notebook: str, grade_id: str) -> list[tuple[str, ...]]:
-    return [words(each) for each in (grade_id, _title(grade_id), f"{notebook}/{_title(grade_id)}")]
-
-
-def _title(grade_id: str) -> str:
-    """As feedback shows it: a lab's exercise has its points in the cell that checks it."""
-    return grade_id.removesuffix("-check")
 
 
 def check_students(decisions: Decisions, known: Collection[str]) -> None:
@@ -239,39 +195,3 @@ def check_participants(decisions: Decisions, here: Collection[str]) -> None:
                 f"{decision.lab} is anonymous, so it is unknown whose work is {student}'s. Use the "
                 "participant's id, as in submitted/, or reveal the identities"
             )
-
-
-def waive(standing: Standing, waived: Waived) -> None:
-    for (notebook, name), decision in waived.items():
-        if not (mark := standing.marks.get(notebook, {}).get(name)):
-            continue
-        points = max(mark.points or 0, mark.max_points)  # extra credit stays
-        standing.marks[notebook][name] = replace(mark, points=points, waived=True)
-        standing.waivers.append(
-            decision.explain(f"{_title(name)} is waived: everybody has full points for it")
-        )
-
-
-def rule(standing: Standing, decisions: Decisions) -> None:
-    """The decisions about this student. They come last, and outrank all else."""
-
-    def decided(kind: DecisionKind) -> Decision | None:
-        return decisions.about[kind].get(standing.student)
-
-    if decision := decided(DecisionKind.DROP):
-        _settle(standing, Status.DROPPED, decision.explain("Dropped from the course"))
-    elif decision := decided(DecisionKind.EXCUSE):
-        _settle(standing, Status.EXCUSED, decision.explain("Excused from this assignment"))
-    # Until the assignment is first graded, its maximum is unknown.
-    elif (decision := decided(DecisionKind.GRADE)) and standing.max_score:
-        standing.set_score = decision.points(decision.value, standing.max_score)
-        text = f"The instructor set the grade to {standing.set_score:g} of {standing.max_score:g}"
-        _settle(standing, Status.GRADED, decision.explain(text))
-
-
-def _settle(standing: Standing, status: Status, ruling: str) -> None:
-    standing.status, standing.attention = status, None
-    standing.late_fraction, standing.lateness = 0.0, ""
-    standing.rulings = [ruling]
-    if standing.result is None:
-        standing.marks, standing.comments = {}, {}  # they are for other files than today's

@@ -156,9 +156,6 @@ class Owners:
     def holder_for(self, student: str) -> str:
         return student if student in self.holders or not self.holders else self.holders[0]
 
-    def partners_of(self, student: str) -> tuple[str, ...]:
-        return tuple(member for member in self.members if member != student)
-
 
 class ClassList:
     """One assignment's students, each under one id, however many the course knows them by."""

@@ -18,15 +18,16 @@ from lsq_grader.core.files import digest_of
 from lsq_grader.core.results import Score
 from lsq_grader.core.rubric import Award
 from lsq_grader.core.standing import GivenMark, Mark
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_gradebook, rows_of
+from lsq_grader.gradebook.database import (
+    add_row,
+    cell_table,
+    change_gradebook,
+    read_gradebook,
+    rows_of,
+)
 
-HISTORY = sql.Table(
+HISTORY = cell_table(
     "lsq_mark",
-    sql.MetaData(),
-    sql.Column("number", sql.Integer, primary_key=True),
-    sql.Column("assignment", sql.String(128), nullable=False),
-    sql.Column("notebook", sql.String(128), nullable=False),
-    sql.Column("grade_id", sql.String(128), nullable=False),
     sql.Column("student", sql.String(128), nullable=False),
     sql.Column("id", sql.String(64), nullable=False),
     sql.Column("answer", sql.String(64), nullable=False, key="digest"),
@@ -40,13 +41,8 @@ HISTORY = sql.Table(
 
 # The wordings that each rubric item has had. They are kept here, and not in the notebook, which is
 # handed out and whose changes regrade. The latest row for a wording counts.
-WORDINGS = sql.Table(
+WORDINGS = cell_table(
     "lsq_wording",
-    sql.MetaData(),
-    sql.Column("number", sql.Integer, primary_key=True),
-    sql.Column("assignment", sql.String(128), nullable=False),
-    sql.Column("notebook", sql.String(128), nullable=False),
-    sql.Column("grade_id", sql.String(128), nullable=False),
     sql.Column("wording", sql.Text, nullable=False),
     sql.Column("identity", sql.Text, nullable=False),
 )
@@ -57,11 +53,6 @@ _PLACE = {
     "notebook": api.Notebook.name,
     "grade_id": api.BaseCell.name,
 }
-
-
-def begin_writing(database: Session) -> None:
-    """Wait for the database's write lock, so that what is read next stays true until the commit."""
-    database.execute(RESULTS.update().where(sql.false()).values(result=""))
 
 
 def read_history(database: Session, lab: str, **only: str) -> list[tuple[Place, GivenMark]]:
@@ -138,13 +129,12 @@ def record_wordings(
 ) -> None:
     """`earlier` leads from an item's wording to the one that it had, or to itself if it is new."""
     known = read_identities(database, lab)[notebook, grade_id]
-    WORDINGS.create(database.connection(), checkfirst=True)
     question = {"assignment": lab, "notebook": notebook, "grade_id": grade_id}
     for wording, was in earlier.items():
         own, identity = known.get(wording, wording), known.get(was, was)
         # Marks may already have been given under the new wording, or under a rewording of that.
         for each in {wording, own, *(text for text in known if known[text] == own)}:
-            database.execute(WORDINGS.insert(), question | {"wording": each, "identity": identity})
+            add_row(database, WORDINGS, question | {"wording": each, "identity": identity})
 
 
 def _as_it_stands(
@@ -172,8 +162,7 @@ def write_mark(
     _update(database, api.Comment, lab, commented, manual_comment=given.comment or None)
     row = {name: getattr(given, name) for name in GivenMark.model_fields}
     row |= {"assignment": lab, "award": given.award and given.award.model_dump_json()}
-    HISTORY.create(database.connection(), checkfirst=True)
-    database.execute(HISTORY.insert(), row | at)
+    add_row(database, HISTORY, row | at)
 
 
 def remember_maximum(database: Session, lab: str, notebook: str, grade_id: str) -> None:
@@ -192,13 +181,13 @@ def follow_rubrics(course: Course, lab: str) -> list[str]:
         if not sql.inspect(database.connection()).has_table(HISTORY.name):
             return []
     moved = defaultdict(list)
-    with open_gradebook(course) as database:
-        begin_writing(database)
+    with change_gradebook(course) as database:
         for place, mark in read_marks(database, lab, read_schemes(course, lab)).items():
             if mark.given.marker and mark.award and mark.award != mark.given.award:
-                write_mark(database, lab, place, mark.given.with_award(mark.award))
+                write_mark(
+                    database, lab, place, mark.given.model_copy(update={"award": mark.award})
+                )
                 moved[mark.score.name].append(mark.award.points != mark.given.points)
-        database.commit()
     return [
         f"The rubric of {grade_id} has changed. {len(marks)} marks keep their ticks, "
         f"and {sum(marks)} of them now have other points."

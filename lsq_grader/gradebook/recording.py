@@ -12,12 +12,17 @@ from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import Student
 from lsq_grader.core.values import share_of
 from lsq_grader.gradebook.aside import follow_answers
-from lsq_grader.gradebook.database import RESULTS, open_gradebook, read_result, result_to_json
+from lsq_grader.gradebook.database import (
+    RESULTS,
+    change_gradebook,
+    read_result,
+    result_to_json,
+)
 
 
 def add_students(course: Course, students: Iterable[Student]) -> None:
     """A blank name or address does not replace what is known."""
-    with open_gradebook(course) as database:
+    with change_gradebook(course) as database:
         known = {row.id: row for row in database.query(api.Student)}
         for student in students:
             row = known.setdefault(student.id, api.Student(id=student.id))
@@ -26,13 +31,12 @@ def add_students(course: Course, students: Iterable[Student]) -> None:
                 row.last_name = student.last_name or None
             row.email = student.email or row.email
             database.add(row)
-        database.commit()
 
 
 def store_penalties(course: Course, lab: str, standings: Mapping[str, Standing]) -> None:
     """We work penalties out afresh at each reading. They are stored for nbgrader's own views."""
     Submission, Copy = api.SubmittedAssignment, api.SubmittedNotebook
-    with open_gradebook(course) as database:
+    with change_gradebook(course) as database:
         copies = (
             database.query(Copy, Submission.student_id, api.Notebook.name)
             .join(Submission, Copy.assignment_id == Submission.id)
@@ -43,9 +47,8 @@ def store_penalties(course: Course, lab: str, standings: Mapping[str, Standing])
         for copy, student, notebook in copies.all():
             standing = standings.get(student)
             if standing and standing.result:
-                earned = sum(mark.points or 0 for mark in standing.marks.get(notebook, {}).values())
-                copy.late_submission_penalty = share_of(earned, standing.late_fraction) or None
-        database.commit()
+                penalty = share_of(standing.earned_in(notebook), standing.late_fraction)
+                copy.late_submission_penalty = penalty or None
 
 
 def has_manual_work(grades: Iterable[api.Grade], comments: Iterable[api.Comment]) -> bool:
@@ -71,12 +74,12 @@ def store_result(
     assignment = database.query(api.Assignment).filter_by(name=lab).one()
     key = {"assignment_id": assignment.id, "student_id": student}
     submission = database.query(api.SubmittedAssignment).filter_by(**key).one_or_none()
+    changes = []
     if result.attention:
         _withhold(database, submission)
         # Remember which answers the manual marks were for.
         marked = previous or Result(content="", checks="", grader="")
         result = result.model_copy(update={"notebooks": marked.notebooks, "work": marked.work})
-        changes = []
     else:
         submission = submission or api.SubmittedAssignment(**key)
         submission.timestamp = timestamp
@@ -84,7 +87,9 @@ def store_result(
         for notebook in assignment.notebooks:
             _record_notebook(database, submission, notebook, result.notebooks[notebook.name])
         database.flush()
-        changes = _score_changes(previous, result)
+        if previous and previous.notebooks and previous.points != result.points:
+            was, now = previous.points, result.points
+            changes.append(f"The automatic score changed from {was:g} to {now:g}.")
         changes += follow_answers(course, database, lab, student, previous, result)
     database.execute(RESULTS.insert().values(**row, result=result_to_json(result)))
     database.commit()
@@ -123,9 +128,3 @@ def _record_notebook(
         database.add(grade)
     for cell in [*notebook.solution_cells, *notebook.task_cells]:
         database.add(comments.get(cell.id) or api.Comment(cell_id=cell.id, notebook=row))
-
-
-def _score_changes(previous: Result | None, result: Result) -> list[str]:
-    if previous is None or not previous.notebooks or previous.points == result.points:
-        return []
-    return [f"The automatic score changed from {previous.points:g} to {result.points:g}."]

@@ -17,46 +17,25 @@ from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.submission import read_submission
 from lsq_grader.gradebook.database import read_gradebook, read_results
 from lsq_grader.gradebook.deadlines import LatePolicy
-from lsq_grader.gradebook.decisions import (
-    DecisionKind,
-    Waived,
-    check_participants,
-    check_students,
-    rule,
-    waive,
-    waived_exercises,
-)
+from lsq_grader.gradebook.decisions import DecisionKind, check_participants, check_students
 from lsq_grader.gradebook.marks import read_comments, read_marks
 from lsq_grader.gradebook.people import is_lasting
-from lsq_grader.gradebook.set_points import SetPoints
+from lsq_grader.gradebook.rulings import MarkRulings, rule
 
 
-def standings(course: Course, lab: str, *, checks: str = "") -> dict[str, Standing]:
-    """The whole class. Each member of a group has a standing of their own.
+def standings(course: Course, lab: str) -> dict[str, Standing]:
+    """The whole class. Each member of a group has a standing of their own."""
+    return standings_under(LatePolicy(course, lab))
 
-    `checks` is the assignment's digest. A caller that has it saves loading the assignment.
-    """
-    policy = LatePolicy(course, lab)
+
+def standings_under(policy: LatePolicy, checks: str = "") -> dict[str, Standing]:
+    """`checks` is the assignment's digest. A caller that has it saves loading the assignment."""
     class_list = policy.class_list
-    owners = class_list.owners
-    if any(class_list.people.of(lab, each).is_anonymous for each in owners):
-        check_participants(policy.decisions, {*class_list.listed, *owners})
+    course, lab, owners = class_list.course, class_list.lab, class_list.owners
     with read_gradebook(course) as database:
-        names = student_names(database)
         assignment = database.query(api.Assignment).filter_by(name=lab).one_or_none()
-        max_score = assignment.max_score if assignment else 0.0
-        expected = class_list.listed or map(class_list.id_of, filter(is_lasting, names))
-        if owners and not class_list.listed:
-            check_students(policy.decisions, set(map(class_list.id_of, [*names, *owners])))
-        waived = waived_exercises(policy.decisions, assignment) if assignment else {}
-        set_points = SetPoints(policy, assignment)
-        given_a_grade = policy.decisions.about[DecisionKind.GRADE]
-        wanted = sorted({*expected, *owners, *given_a_grade})
-        due = policy.due or (assignment.duedate if assignment else None)
-        found = {id_: Standing(id_, names.get(id_) or id_, max_score, due=due) for id_ in wanted}
-        for each in found.keys() & owners.keys():
-            found[each].holder = owners[each].holder_for(each)
-            found[each].partners = owners[each].partners_of(each)
+        found = _everybody(policy, student_names(database), assignment)
+        rulings = MarkRulings(policy.decisions, assignment)
         results = dict(read_results(database, lab))
         if assignment:
             _read_marks(database, assignment, found.values(), read_schemes(course, lab))
@@ -73,15 +52,38 @@ def standings(course: Course, lab: str, *, checks: str = "") -> dict[str, Standi
                 course, lab, standing, result, checks
             )
             if result and not standing.attention:
-                _take_result(standing, result, waived)
+                _take_result(standing, result)
+                rulings.waive(standing)
         elif evidence := unplaced.get(standing.student):
             standing.attention = Attention(cause=Cause.NOT_MATCHED, subject=evidence)
-        set_points.apply(standing)
+        rulings.set_points(standing, class_list.ledger.tied)
         if standing.result:
             _apply_lateness(standing, policy)
-        if its_owners or standing.attention:
-            standing.status = _status(standing)
+        if standing.attention:
+            standing.status = Status.NEEDS_ATTENTION
+        elif its_owners:
+            standing.status = Status.NEEDS_MARKING if standing.unmarked else Status.GRADED
         rule(standing, policy.decisions)
+    return found
+
+
+def _everybody(
+    policy: LatePolicy, names: dict[str, str], assignment: api.Assignment | None
+) -> dict[str, Standing]:
+    """An empty standing for each student who is expected, has work, or has been given a grade."""
+    class_list, owners = policy.class_list, policy.class_list.owners
+    if any(class_list.people.of(class_list.lab, each).is_anonymous for each in owners):
+        check_participants(policy.decisions, {*class_list.listed, *owners})
+    if owners and not class_list.listed:
+        check_students(policy.decisions, set(map(class_list.id_of, [*names, *owners])))
+    expected = class_list.listed or map(class_list.id_of, filter(is_lasting, names))
+    wanted = sorted({*expected, *owners, *policy.decisions.about[DecisionKind.GRADE]})
+    max_score = assignment.max_score if assignment else 0.0
+    due = policy.due or (assignment.duedate if assignment else None)
+    found = {id_: Standing(id_, names.get(id_) or id_, max_score, due=due) for id_ in wanted}
+    for student, its in owners.items():
+        found[student].holder = its.holder_for(student)
+        found[student].partners = tuple(each for each in its.members if each != student)
     return found
 
 
@@ -94,14 +96,13 @@ def _why_unusable(
         return result.attention
     if result.checks != checks:
         return Attention(cause=Cause.ASSIGNMENT_CHANGED, subject=lab)
-    marked = {(name, cell) for name, marks in standing.marks.items() for cell in marks}
     scored = {(name, cell) for name, each in result.notebooks.items() for cell in each.scores}
-    if marked != scored:
+    if standing.marks_by_cell.keys() != scored:
         return Attention(cause=Cause.MARKS_INCOMPLETE, subject=lab)
     return None
 
 
-def _take_result(standing: Standing, result: Result, waived: Waived) -> None:
+def _take_result(standing: Standing, result: Result) -> None:
     standing.result = result
     # In the notebook's order, which the gradebook does not keep.
     standing.marks = {
@@ -111,20 +112,13 @@ def _take_result(standing: Standing, result: Result, waived: Waived) -> None:
         }
         for name, notebook in result.notebooks.items()
     }
-    waive(standing, waived)
 
 
 def _apply_lateness(standing: Standing, policy: LatePolicy) -> None:
-    scores = [sum(mark.points or 0 for mark in each.values()) for each in standing.marks.values()]
+    scores = map(standing.earned_in, standing.marks)
     lateness = policy.lateness(standing.student, standing.timestamp, standing.due, scores)
     standing.late_fraction, standing.lateness = lateness.fraction, lateness.explanation
     standing.attention = standing.attention or lateness.unknown
-
-
-def _status(standing: Standing) -> Status:
-    if standing.attention:
-        return Status.NEEDS_ATTENTION
-    return Status.NEEDS_MARKING if standing.unmarked else Status.GRADED
 
 
 def student_names(database: Session) -> dict[str, str]:

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from lsq_grader.authoring.assignment import Assignment
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.gradebook.database import open_gradebook
+from lsq_grader.gradebook.database import change_gradebook
 from lsq_grader.gradebook.marks import remember_maximum
 from lsq_grader.gradebook.recording import has_manual_work
 
@@ -27,10 +27,15 @@ _KINDS = {
 
 
 def register_assignment(assignment: Assignment) -> None:
-    notebooks = {master.name: master.graded for master in assignment.masters}
-    with open_gradebook(assignment.course) as database:
-        _refuse_if_renamed(database, assignment)
-        _register(database, assignment.course.directory.course_id, assignment.name, notebooks)
+    with change_gradebook(assignment.course) as database:
+        row = database.query(api.Assignment).filter_by(name=assignment.name).one_or_none()
+        if not (row and row.submissions):
+            _refuse_if_renamed(database, assignment)
+        if row is None:
+            course_id = assignment.course.directory.course_id or "default_course"
+            course = database.merge(api.Course(id=course_id))
+            database.add(row := api.Assignment(assignment.name, course_id=course.id))
+        _update_notebooks(database, row, {each.name: each.graded for each in assignment.masters})
 
 
 def stranded_assignments(course: Course, database: Session) -> list[api.Assignment]:
@@ -41,9 +46,6 @@ def stranded_assignments(course: Course, database: Session) -> list[api.Assignme
 
 def _refuse_if_renamed(database: Session, assignment: Assignment) -> None:
     """Marks, submissions and decisions are all filed under an assignment's name."""
-    known = database.query(api.Assignment).filter_by(name=assignment.name).one_or_none()
-    if known and known.submissions:
-        return
     cells = {
         (cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
         for master in assignment.masters
@@ -59,21 +61,16 @@ def _refuse_if_renamed(database: Session, assignment: Assignment) -> None:
             )
 
 
-def _register(
-    database: Session, course_id: str, lab: str, notebooks: Mapping[str, NotebookNode]
+def _update_notebooks(
+    database: Session, assignment: api.Assignment, notebooks: Mapping[str, NotebookNode]
 ) -> None:
-    assignment = database.query(api.Assignment).filter_by(name=lab).one_or_none()
-    if assignment is None:
-        course = database.merge(api.Course(id=course_id or "default_course"))
-        assignment = api.Assignment(lab, course_id=course.id)
-        database.add(assignment)
     known = {notebook.name: notebook for notebook in assignment.notebooks}
     for name, notebook in known.items():
         if name not in notebooks:
             if any(has_manual_work(each.grades, each.comments) for each in notebook.submissions):
                 raise CourseError(
-                    f"{name}.ipynb is no longer in source/{lab}, but it has manual marks or "
-                    "comments. Give it back its name, or clear those in Formgrader first."
+                    f"{name}.ipynb is no longer in source/{assignment.name}, but it has manual "
+                    "marks or comments. Give it back its name, or clear those in Formgrader first."
                 )
             _update_cells(database, notebook, [])
             for row in [*notebook.submissions, notebook]:
@@ -83,7 +80,6 @@ def _register(
         notebook.kernelspec = json.dumps(master.metadata.get("kernelspec", {}))
         database.add(notebook)
         _update_cells(database, notebook, master.cells)
-    database.commit()
 
 
 def _update_cells(database: Session, notebook: api.Notebook, cells: list[NotebookNode]) -> None:

@@ -7,7 +7,7 @@ import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -71,10 +71,6 @@ class BlackboardDownload(Download):
     def names_file(path: PurePosixPath, expected: bool) -> bool:
         return bool(FILE.fullmatch(path.name))
 
-    @staticmethod
-    def goes_with(roster: Roster | None) -> bool:
-        return roster is not None
-
     def is_systems_own(self, path: PurePosixPath) -> bool:
         """A receipt, unless it is all that there is of its attempt."""
         named = FILE.fullmatch(path.name)
@@ -122,10 +118,10 @@ class BlackboardDownload(Download):
     @cached_property
     def _by_username(self) -> dict[str, list[str]]:
         assert self.roster
-        found: dict[str, list[str]] = {}
+        found = defaultdict(list)
         for student in self.roster.students:
             for username in student.other_ids or [student.id]:
-                found.setdefault(username.casefold(), []).append(student.id)
+                found[username.casefold()].append(student.id)
         return found
 
 
@@ -140,16 +136,10 @@ class BlackboardUpload(Upload):
         "send each student their folder from feedback.zip."
     )
 
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str:
         places = [roster.table.column([heading]) for heading in roster.headings]
         # Without the number in the heading, Blackboard would make a new column.
-        rows = [[*roster.headings, column.title]]
+        rows = [[*roster.headings, self.column.title]]
         for grade in grades:
             if grade.score is not None:
                 row = roster.rows[grade.student.id]
@@ -157,4 +147,4 @@ class BlackboardUpload(Upload):
         return write_table(rows, quoting=csv.QUOTE_ALL)
 
 
-BLACKBOARD = System(BlackboardRoster, BlackboardDownload, BlackboardUpload())
+BLACKBOARD = System(BlackboardRoster, BlackboardDownload, BlackboardUpload)

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -19,11 +19,10 @@ from lsq_grader.lms.system import (
     Claim,
     Download,
     ExportedGrade,
-    FeedbackFiles,
+    FeedbackPlace,
     System,
     Unmatched,
     Upload,
-    pages_under,
 )
 
 # USER-ASSIGNMENT - NAME - Mar 3, 2026 941 PM, then a folder's contents or, in a flat zip, - FILE.
@@ -84,10 +83,6 @@ class BrightspaceDownload(Download):
     def names_file(path: PurePosixPath, expected: bool) -> bool:
         return bool(FILE.search(str(path)))
 
-    @staticmethod
-    def goes_with(roster: Roster | None) -> bool:
-        return roster is not None
-
     def is_systems_own(self, path: PurePosixPath) -> bool:
         return path.name.lower() == "index.html" and not FILE.search(str(path))
 
@@ -140,27 +135,19 @@ class BrightspaceUpload(Upload):
         "and feedback.zip to the assignment's Add Feedback Files."
     )
 
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str:
         places = {key: roster.table.column([key]) for key in KEYS}
         places = {key: place for key, place in places.items() if place is not None}
-        rows = [[*places, column.title, END_OF_LINE]]
+        rows = [[*places, self.column.title, END_OF_LINE]]
         for grade in grades:
             if grade.score is not None:
                 keys = (_key(roster.rows[grade.student.id][place]) for place in places.values())
                 rows.append([*(key and f"#{key}" for key in keys), write_points(grade.score), "#"])
         return write_table(rows)
 
-    def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
-    ) -> dict[str, bytes]:
+    def feedback_place(self, grade: ExportedGrade) -> FeedbackPlace | None:
         names = grade.downloaded_names
-        return pages_under(names[-1], feedback) if names else {}
+        return FeedbackPlace(names[-1]) if names else None
 
 
-BRIGHTSPACE = System(BrightspaceRoster, BrightspaceDownload, BrightspaceUpload())
+BRIGHTSPACE = System(BrightspaceRoster, BrightspaceDownload, BrightspaceUpload)

@@ -1,10 +1,7 @@
 """Canvas: the zip from Download Submissions, and the gradebook's CSV export."""
 
-import io
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -17,7 +14,7 @@ from lsq_grader.lms.system import (
     Claim,
     Download,
     ExportedGrade,
-    FeedbackFiles,
+    FeedbackPlace,
     System,
     Unmatched,
     Upload,
@@ -64,17 +61,15 @@ class CanvasRoster(Roster):
             names = split_name(row[name]) if name is not None else (row[first], row[last])
             if names == ("Test", "Student") and not row[sis_id]:
                 continue
-            yield (
-                row,
-                Student(
-                    id=canvas_id,
-                    lms_id=canvas_id,
-                    first_name=names[0],
-                    last_name=names[1],
-                    email=row[login] if "@" in row[login] else "",
-                    other_ids=[other for other in (row[login], row[sis_id]) if other],
-                ),
+            student = Student(
+                id=canvas_id,
+                lms_id=canvas_id,
+                first_name=names[0],
+                last_name=names[1],
+                email=row[login] if "@" in row[login] else "",
+                other_ids=[other for other in (row[login], row[sis_id]) if other],
             )
+            yield row, student
 
     def _is_about_columns(self, row: Row) -> bool:
         """The posting policy and Points Possible, even if translated or sorted to the end."""
@@ -99,14 +94,15 @@ class CanvasRoster(Roster):
             # Canvas writes two decimals, so a spreadsheet has been at it.
             if could_be_thousands(row[column]):
                 raise self.table.error(
-                    row,
-                    f"{row[column]} could be decimals or thousands. Export the file again.",
+                    row, f"{row[column]} could be decimals or thousands. Export the file again."
                 )
             return points
         return None
 
 
 class CanvasDownload(Download):
+    needs_roster = takes_any_roster = False
+
     @staticmethod
     def names_file(path: PurePosixPath, expected: bool) -> bool:
         if expected and IDS_AND_FILE.search(path.name):
@@ -116,10 +112,6 @@ class CanvasDownload(Download):
             re.match(r"[^A-Z .]*(_LATE)?_\d+_(\d{3,}_.|text\.html|link\.html)", path.name)
             or ANONYMOUS.fullmatch(path.name)
         )
-
-    @staticmethod
-    def goes_with(roster: Roster | None) -> bool:
-        return roster is None or isinstance(roster, CanvasRoster)
 
     def claim(self, path: PurePosixPath) -> Claim:
         name, directory = path.name, self.roster.directory if self.roster else None
@@ -198,13 +190,7 @@ class CanvasUpload(Upload):
     )
     how_to_excuse = "Excused, as EX in grades.csv"
 
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str:
         # Canvas accepts only certain runs of identity columns, and finds students by ID.
         further = ["SIS User ID", "SIS Login ID", "Section"]
         if roster.table.column(["SIS Login ID"]) is None:
@@ -215,9 +201,11 @@ class CanvasUpload(Upload):
         name = roster.table.column(["Student"])
 
         # With a row for Points Possible, an old roster would bring an old maximum back.
-        rows = [["Student", "ID", *further, column.title]]
+        rows = [["Student", "ID", *further, self.column.title]]
         for grade in grades:
-            is_excused = grade.status is Status.EXCUSED and grade.student.id not in column.locked
+            is_excused = (
+                grade.status is Status.EXCUSED and grade.student.id not in self.column.locked
+            )
             if grade.score is not None or is_excused:
                 student, row = grade.student, roster.rows[grade.student.id]
                 label = row[name] or f"{student.last_name}, {student.first_name}"
@@ -233,28 +221,23 @@ class CanvasUpload(Upload):
         grades_differ = len({each.score for each in members}) > 1
         return ONE_GRADE_FOR_ALL if graded_as_one and grades_differ else ""
 
-    def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
-    ) -> dict[str, bytes]:
+    def feedback_place(self, grade: ExportedGrade) -> FeedbackPlace | None:
         """Canvas shows the file under the name of the student's own, so its kind must agree."""
         attachments = filter(_attachment_onwards, grade.downloaded_names)
         usable = [name for name in attachments if not name.lower().endswith(_DOCUMENTS)]
         if not usable:
-            return {}
-        name = max(usable, key=lambda name: (".ipynb" in name.lower(), _is_zip(name)))
-        if grade.attempt and grade.standing and grade.standing.partners:
+            return None
+        name = max(
+            usable, key=lambda name: (".ipynb" in name.lower(), name.lower().endswith(".zip"))
+        )
+        is_shared = bool(grade.standing and grade.standing.partners)
+        if grade.attempt and is_shared:
             # Canvas gives each file to every member, so they all take the first one's name.
-            feedback, attachment = feedback.for_group(), _attachment_onwards(name)
-            names = grade.attempt.all_downloaded_names
+            names, attachment = grade.attempt.all_downloaded_names, _attachment_onwards(name)
             name = next(each for each in names if _attachment_onwards(each) == attachment)
         # Canvas would take a last part that starts with "link" for a URL, and ignore the file.
         name = re.sub(r"_(link[^_]*)$", r"_-\1", name)
-        if not _is_zip(name):
-            return {name: feedback.notebook()}
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("feedback.ipynb", feedback.notebook())
-        return {name: content.getvalue()}
+        return FeedbackPlace(name, as_notebook=True, for_group=is_shared)
 
 
 def _attachment_onwards(name: str) -> str:
@@ -263,8 +246,4 @@ def _attachment_onwards(name: str) -> str:
     return found[1] if found else ""
 
 
-def _is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
-
-
-CANVAS = System(CanvasRoster, CanvasDownload, CanvasUpload())
+CANVAS = System(CanvasRoster, CanvasDownload, CanvasUpload)

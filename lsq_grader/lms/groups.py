@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from lsq_grader.core.errors import CourseError
@@ -27,21 +26,16 @@ LARGEST_TEAM = 5  # a larger group in a roster is taken for a tutorial group
 NUMBERED = re.compile(r"(.*\D)?0*[1-9]\d*|(.* )?[a-z]")
 
 
-@dataclass
-class GroupList:
-    groups: dict[str, str] = field(default_factory=dict)
-    """For each student in a group, by the roster's id, the group's name."""
-    not_on_roster: list[str] = field(default_factory=list)
-
-
-def read_groups(path: Path, roster: Roster) -> GroupList:
+def read_groups(path: Path, roster: Roster) -> tuple[dict[str, str], list[str]]:
+    """The group of each student who has one, by the roster's id; and those not on the roster."""
     table = read_table(path, [*GROUP, *STUDENT, *roster.lms_id_headings], expected=EXPECTED)
     group_column, lms_id_column = table.column(GROUP), table.column(roster.lms_id_headings)
     student_column = table.column(STUDENT) if lms_id_column is None else lms_id_column
     if group_column is None or student_column is None:
         raise CourseError(f"{path} does not say who is in which group. Give {EXPECTED}.")
 
-    found = GroupList()
+    groups: dict[str, str] = {}
+    not_on_roster = []
     spellings: dict[str, str] = {}
     for row in table.rows:
         who, written = id_from_cell(row[student_column]), " ".join(row[group_column].split())
@@ -60,22 +54,22 @@ def read_groups(path: Path, roster: Roster) -> GroupList:
                 "Save both files as CSV UTF-8.",
             )
         if not ids:
-            found.not_on_roster.append(f"{who!r} (line {row.line})")
+            not_on_roster.append(f"{who!r} (line {row.line})")
         elif len(ids) > 1:
             raise table.error(row, f"{who!r} could be {' or '.join(ids)}. Use the id.")
-        elif found.groups.setdefault(ids[0], group) != group:
-            raise table.error(row, f"{who} is in {found.groups[ids[0]]} as well.")
-    if found.not_on_roster and not found.groups:
+        elif groups.setdefault(ids[0], group) != group:
+            raise table.error(row, f"{who} is in {groups[ids[0]]} as well.")
+    if not_on_roster and not groups:
         raise CourseError(f"{path} lists nobody from the roster. Give this course's groups.")
     # No list of words is complete. Among numbered groups, another word may mean "alone" too.
-    sizes = Counter(found.groups.values())
+    sizes = Counter(groups.values())
     odd = [group for group in sizes if not NUMBERED.fullmatch(group.casefold())]
     if len(odd) == 1 and len(sizes) > 2 and sizes[odd[0]] > 1:
         raise CourseError(
             f"In {path}, {odd[0]!r} is not named like the other groups. If its {sizes[odd[0]]} "
             "students work alone, empty their cells. If they hand in together, add a number."
         )
-    return found
+    return groups, not_on_roster
 
 
 def likely_partners(roster: Roster, senders: Collection[str]) -> dict[str, str]:

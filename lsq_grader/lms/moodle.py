@@ -4,7 +4,7 @@ import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -17,11 +17,10 @@ from lsq_grader.lms.system import (
     Claim,
     Download,
     ExportedGrade,
-    FeedbackFiles,
+    FeedbackPlace,
     System,
     Unmatched,
     Upload,
-    pages_under,
 )
 
 IDENTIFIER = ("Identifier", "ID")
@@ -95,17 +94,15 @@ class MoodleRoster(Roster):
                 )
             id_ = lasting[row[identifier]]
             first_name, last_name = split_name(row[name])
-            yield (
-                row,
-                Student(
-                    id=id_ if id_ and uses[id_] == 1 else f"participant-{participant[1]}",
-                    lms_id=participant[1],
-                    first_name=first_name,
-                    last_name=last_name,
-                    email=row[email],
-                    other_ids=[other for other in (row[username], row[number]) if other],
-                ),
+            student = Student(
+                id=id_ if id_ and uses[id_] == 1 else f"participant-{participant[1]}",
+                lms_id=participant[1],
+                first_name=first_name,
+                last_name=last_name,
+                email=row[email],
+                other_ids=[other for other in (row[username], row[number]) if other],
             )
+            yield row, student
 
     def drafts(self) -> set[str]:
         status = self.table.column(STATUS)
@@ -143,13 +140,11 @@ class MoodleRoster(Roster):
 
 
 class MoodleDownload(Download):
+    takes_any_roster = False
+
     @staticmethod
     def names_file(path: PurePosixPath, expected: bool) -> bool:
         return "_assignsubmission_" in str(path)
-
-    @staticmethod
-    def goes_with(roster: Roster | None) -> bool:
-        return isinstance(roster, MoodleRoster)
 
     def claim(self, path: PurePosixPath) -> Claim:
         """The number is a participant's or a group's, and only the name tells which."""
@@ -173,7 +168,7 @@ class MoodleDownload(Download):
         if not (student := self.roster.directory.by_lms_id.get(number)):
             raise Unmatched(f"participant {number} is not in the worksheet")
         # Before Moodle 4.1, each member has a copy of the group's work, named GROUP-STUDENT.
-        group = self.roster.rows[student.id][self._group_column]
+        group = self.roster.groups.get(student.id, "")
         in_group = bool(group) and _without_marks(name).startswith(f"{_without_marks(group)}-")
         is_anonymous = heading_key(name.rpartition("-")[2] if in_group else name) in ANONYMOUS
         if not (is_anonymous or _has_name_of(student, name, self.roster.table)):
@@ -181,16 +176,11 @@ class MoodleDownload(Download):
         return Claim(student.id, PurePosixPath(file), group=group if in_group else "")
 
     @cached_property
-    def _group_column(self) -> int | None:
-        assert self.roster
-        return self.roster.table.column(GROUP)
-
-    @cached_property
     def _groups(self) -> dict[str, dict[str, list[str]]]:
         """By the name as a folder has it, the groups of that name and their members."""
         assert self.roster
         groups: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        for student, group in self.roster.groups().items():
+        for student, group in self.roster.groups.items():
             groups[_without_marks(group)].setdefault(group, []).append(student)
         return groups
 
@@ -217,13 +207,7 @@ class MoodleUpload(Upload):
         "records that have been modified more recently in Moodle than in the spreadsheet'."
     )
 
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str:
         points, modified, comments = map(roster.table.column, (GRADE, GRADED, COMMENTS))
         assert points is not None and modified is not None
         last_modified = roster.times_in(modified)
@@ -234,36 +218,33 @@ class MoodleUpload(Upload):
             row = roster.rows[grade.student.id]
             cells = list(map(as_text, row.cells))
             # Moodle skips a grade above the maximum, and reads a point in every language.
-            cells[points] = write_points(min(grade.score, column.maximum or grade.score))
+            cells[points] = write_points(min(grade.score, self.column.maximum or grade.score))
             # It reads no translated date, and would skip the row as out of date.
             if time := last_modified.get(grade.student.id):
-                cells[modified] = time.replace(tzinfo=time.tzinfo or zone).isoformat(" ", "minutes")
+                time = time.replace(tzinfo=time.tzinfo or self.zone)
+                cells[modified] = time.isoformat(" ", "minutes")
             if comments is not None and grade.with_feedback:
                 cells[comments] = _comment(row[comments], grade)
             rows.append(cells)
         return write_table(rows)
 
-    def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
-    ) -> dict[str, bytes]:
-        if roster is None:
-            return {}
+    def feedback_place(self, grade: ExportedGrade) -> FeedbackPlace | None:
+        if self.roster is None:
+            return None
         if grade.attempt and grade.attempt.named_after_group:
             name, _, number = grade.downloaded_names[0].rpartition("_")
-            if _is_outsiders_number(number, roster, grade.student):
-                return {}
-            return pages_under(_feedback_folder(name, number), feedback.for_group())
-        if not grade.attempt and roster.table.column(GROUP) is not None:
-            return {}  # the participant's number could be read as some group's
-        return pages_under(_feedback_folder(grade.student.name, grade.student.lms_id), feedback)
+            if _is_outsiders_number(number, self.roster, grade.student):
+                return None
+            return FeedbackPlace(_feedback_folder(name, number), for_group=True)
+        if not grade.attempt and self.roster.table.column(GROUP) is not None:
+            return None  # the participant's number could be read as some group's
+        return FeedbackPlace(_feedback_folder(grade.student.name, grade.student.lms_id))
 
 
 def _is_outsiders_number(number: str, roster: Roster, member: Student) -> bool:
     """Some releases read a group's number as a participant's, who would get the group's work."""
-    participant, group = roster.directory.by_lms_id.get(number), roster.table.column(GROUP)
-    if participant is None:
-        return False
-    return group is None or roster.rows[participant.id][group] != roster.rows[member.id][group]
+    participant, group = roster.directory.by_lms_id.get(number), roster.groups.get(member.id)
+    return participant is not None and (not group or roster.groups.get(participant.id) != group)
 
 
 def _feedback_folder(name: str, number: str) -> str:
@@ -281,4 +262,4 @@ def _comment(existing: str, grade: ExportedGrade) -> str:
     return text and OUR_COMMENTS + html.escape(text, quote=False)
 
 
-MOODLE = System(MoodleRoster, MoodleDownload, MoodleUpload())
+MOODLE = System(MoodleRoster, MoodleDownload, MoodleUpload)

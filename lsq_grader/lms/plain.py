@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import tzinfo
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -58,16 +57,14 @@ class PlainRoster(Roster):
                 names = row[first], row[name if last is None else last]
             else:
                 names = split_name("" if name == id_ else row[name])
-            yield (
-                row,
-                Student(
-                    id=id_from_email(row[email]) if id_ is None else id_from_cell(row[id_]),
-                    first_name=names[0],
-                    last_name=names[1],
-                    email=row[email],
-                    other_ids=[row[login]] if row[login] else [],
-                ),
+            student = Student(
+                id=id_from_email(row[email]) if id_ is None else id_from_cell(row[id_]),
+                first_name=names[0],
+                last_name=names[1],
+                email=row[email],
+                other_ids=[row[login]] if row[login] else [],
             )
+            yield row, student
 
     def grade_column(self, lab: str, chosen: str | None) -> GradeColumn:
         return GradeColumn("score")
@@ -75,13 +72,10 @@ class PlainRoster(Roster):
 
 class PlainDownload(Download):
     sorted_by_hand = True
+    needs_roster = False
 
     @staticmethod
     def names_file(path: PurePosixPath, expected: bool) -> bool:
-        return True
-
-    @staticmethod
-    def goes_with(roster: Roster | None) -> bool:
         return True
 
     def claim(self, path: PurePosixPath) -> Claim:
@@ -164,25 +158,20 @@ def _longest_known_runs(parts: tuple[str, ...], directory: Directory) -> list[tu
 
 
 class PlainUpload(Upload):
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str:
         return results_table(grades, roster.table.separator)
 
-    def advice(self, column: GradeColumn, max_score: float) -> list[str]:
+    def advice(self, max_score: float) -> list[str]:
         return []
 
 
-PLAIN = System(PlainRoster, PlainDownload, PlainUpload())
+PLAIN = System(PlainRoster, PlainDownload, PlainUpload)
 
 
 def results_table(results: Sequence[ExportedGrade], separator: str = ",") -> str:
     """Every student's status and, for those who are graded, every exercise's score."""
-    exercises = list(dict.fromkeys(key for result in results for key in result.marks))
+    standings = [result.standing for result in results if result.standing]
+    exercises = list(dict.fromkeys(cell for each in standings for cell in each.marks_by_cell))
     several = len({notebook for notebook, _ in exercises}) > 1
     titles = [f"{notebook}/{exercise}" if several else exercise for notebook, exercise in exercises]
     header = ["id", "name", "email", "status", "score", "max_score", "raw_score", "late_penalty"]
@@ -193,7 +182,7 @@ def results_table(results: Sequence[ExportedGrade], separator: str = ",") -> str
         student, standing = result.student, result.standing
         points: list[float | None] = [None] * (4 + len(titles))
         if standing and result.score is not None:
-            marks = map(result.marks.get, exercises)
+            marks = map(standing.marks_by_cell.get, exercises)
             points = [result.score, standing.max_score, standing.raw_score, standing.penalty]
             points += [mark.points if mark else None for mark in marks]
         identity = [student.id, student.name, student.email, result.status]

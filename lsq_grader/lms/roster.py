@@ -69,6 +69,7 @@ class Roster(ABC):
     def directory(self) -> Directory:
         return Directory(self.students)
 
+    @cached_property
     def groups(self) -> dict[str, str]:
         """Each student's group, if the system's own roster tells who hands in together."""
         column = self.table.column(self.group_headings)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import PurePosixPath
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
-from lsq_grader.core.standing import Mark, Standing
+from lsq_grader.core.standing import Standing
 from lsq_grader.core.students import Student
 from lsq_grader.gradebook.ledger import Attempt
 from lsq_grader.lms.roster import GradeColumn, Roster
@@ -50,6 +50,9 @@ class Download(ABC):
 
     sorted_by_hand: ClassVar[bool] = False
     """Such work may stand in for what a student has handed in through an LMS."""
+    needs_roster: ClassVar[bool] = True
+    takes_any_roster: ClassVar[bool] = True
+    """False if the names can be read only with the system's own."""
 
     def __init__(
         self, paths: Sequence[PurePosixPath], roster: Roster | None, groups: Mapping[str, str]
@@ -61,11 +64,6 @@ class Download(ABC):
     def names_file(path: PurePosixPath, expected: bool) -> bool:
         """Is this named as the system names files? It is `expected` to be, given its roster."""
 
-    @staticmethod
-    @abstractmethod
-    def goes_with(roster: Roster | None) -> bool:
-        """Can the names be read with this roster, or with none?"""
-
     def is_systems_own(self, path: PurePosixPath) -> bool:
         """An index or a receipt, which is nobody's work."""
         return False
@@ -75,15 +73,15 @@ class Download(ABC):
         """Raises Unmatched."""
 
 
-class FeedbackFiles(Protocol):
-    """One student's feedback, made only in the form that the system asks for."""
+@dataclass(frozen=True)
+class FeedbackPlace:
+    """Where one student's feedback goes in feedback.zip."""
 
-    def pages(self) -> dict[str, bytes]: ...
-
-    def notebook(self) -> bytes: ...
-
-    def for_group(self) -> "FeedbackFiles":
-        """Without anything that the student's partners may not see."""
+    name: str
+    """What comes before each page's name, or the notebook's whole name."""
+    as_notebook: bool = False
+    for_group: bool = False
+    """Their partners get it too, so it must hold nothing personal."""
 
 
 @dataclass
@@ -110,16 +108,6 @@ class ExportedGrade:
         return self.attempt.downloaded_names.get(self.standing.student, [])
 
     @property
-    def marks(self) -> dict[tuple[str, str], Mark]:
-        """By notebook and exercise."""
-        by_notebook = self.standing.marks if self.standing else {}
-        return {
-            (notebook, exercise): mark
-            for notebook, marks in by_notebook.items()
-            for exercise, mark in marks.items()
-        }
-
-    @property
     def decided(self) -> str:
         """The instructor's decisions, with their reasons."""
         return " ".join(self.standing.decided) if self.standing else ""
@@ -127,55 +115,45 @@ class ExportedGrade:
     @property
     def comments(self) -> str:
         """All that the marker wrote, on code as well as on written answers."""
-        by_notebook = (
-            self.standing.comments.values() if self.standing and self.with_feedback else []
-        )
-        return " / ".join(
-            f"{cell}: {text}" for comments in by_notebook for cell, text in sorted(comments.items())
-        )
+        if not (self.standing and self.with_feedback):
+            return ""
+        by_notebook = (sorted(each.items()) for each in self.standing.comments.values())
+        return " / ".join(f"{cell}: {text}" for comments in by_notebook for cell, text in comments)
 
 
+@dataclass(frozen=True)
 class Upload(ABC):
+    roster: Roster | None
+    column: GradeColumn
+    zone: tzinfo | None  # of the times in the roster
+
     how_to_upload: ClassVar[str] = ""
     how_to_excuse: ClassVar[str] = "Excused, with no grade; record that in your LMS as well"
 
     @abstractmethod
-    def grades_file(
-        self,
-        roster: Roster,
-        column: GradeColumn,
-        grades: Sequence[ExportedGrade],
-        zone: tzinfo | None,
-    ) -> str:
-        """`zone` is that of the times in the roster."""
+    def grades_file(self, roster: Roster, grades: Sequence[ExportedGrade]) -> str: ...
 
-    def feedback_files(
-        self, roster: Roster | None, grade: ExportedGrade, feedback: FeedbackFiles
-    ) -> dict[str, bytes]:
-        """The student's entries in feedback.zip. Empty if the system could not place them."""
-        return pages_under(f"{grade.student.id}/", feedback)
+    def feedback_place(self, grade: ExportedGrade) -> FeedbackPlace | None:
+        """None if the system could not give it to this student."""
+        return FeedbackPlace(f"{grade.student.id}/")
 
     def why_group_cannot_be_graded(self, members: Sequence[ExportedGrade]) -> str:
         """Empty, unless the system would give some member a grade that is not theirs."""
         return ""
 
-    def advice(self, column: GradeColumn, max_score: float) -> list[str]:
+    def advice(self, max_score: float) -> list[str]:
         """What the instructor is told about the two files."""
-        lines = [f"The grades are in the column {column.title!r}.", self.how_to_upload]
-        if not column.maximum:
+        lines = [f"The grades are in the column {self.column.title!r}.", self.how_to_upload]
+        if not self.column.maximum:
             lines.insert(0, f"The roster gives no maximum. Scores are out of {max_score:g}.")
         return lines
-
-
-def pages_under(prefix: str, feedback: FeedbackFiles) -> dict[str, bytes]:
-    return {prefix + page: content for page, content in feedback.pages().items()}
 
 
 @dataclass(frozen=True)
 class System:
     roster: type[Roster]
     download: type[Download]
-    upload: Upload
+    upload: type[Upload]
 
     @property
     def title(self) -> str:

@@ -23,41 +23,35 @@ CLAIMS = sql.Table(
 )
 
 
-def release(database: Session, lab: str, owner: str) -> None:
-    """Give up the owner's claims, and those that have lapsed."""
-    CLAIMS.create(database.connection(), checkfirst=True)
-    is_over = sql.or_(CLAIMS.c.owner == owner, CLAIMS.c.until < time.time())
-    database.execute(CLAIMS.delete().where(CLAIMS.c.assignment == lab, is_over))
+class Claims:
+    """One assignment's, in a transaction that changes the gradebook. Those that lapsed are gone."""
 
+    def __init__(self, database: Session, lab: str) -> None:
+        self._database, self._lab = database, lab
+        CLAIMS.create(database.connection(), checkfirst=True)
+        self._release(CLAIMS.c.until < time.time())
 
-def release_packets(database: Session, lab: str) -> None:
-    release(database, lab, owner="")
-    database.execute(CLAIMS.delete().filter_by(assignment=lab, until=None))
+    def on(self, question: str) -> dict[str, sql.Row]:
+        query = CLAIMS.select().filter_by(assignment=self._lab, question=question)
+        return {row.answer: row for row in self._database.execute(query)}
 
+    def add(self, question: str, answers: Iterable[str], owner: str, marker: str | None) -> None:
+        """Of those that are still free. A packet has no `marker`."""
+        until = None if marker is None else time.time() + LEASE_SECONDS
+        row = {"assignment": self._lab, "question": question, "owner": owner, "until": until}
+        row["name"] = owner if marker is None else marker
+        if free := set(answers) - self.on(question).keys():
+            self._database.execute(CLAIMS.insert(), [row | {"answer": each} for each in free])
 
-def release_answers(
-    database: Session, lab: str, question: str, answers: list[str], owner: str
-) -> None:
-    CLAIMS.create(database.connection(), checkfirst=True)
-    theirs = CLAIMS.delete().filter_by(assignment=lab, question=question, owner=owner)
-    database.execute(theirs.where(CLAIMS.c.answer.in_(answers)))
+    def release(self, owner: str) -> None:
+        self._release(CLAIMS.c.owner == owner)
 
+    def release_packets(self) -> None:
+        self._release(CLAIMS.c.until.is_(None))
 
-def claims_on(database: Session, lab: str, question: str) -> dict[str, sql.Row]:
-    rows = database.execute(CLAIMS.select().filter_by(assignment=lab, question=question))
-    return {row.answer: row for row in rows}
+    def release_answers(self, question: str, answers: list[str], owner: str) -> None:
+        is_theirs = CLAIMS.c.owner == owner
+        self._release(is_theirs, CLAIMS.c.question == question, CLAIMS.c.answer.in_(answers))
 
-
-def claim(
-    database: Session,
-    lab: str,
-    question: str,
-    answers: Iterable[str],
-    owner: str,
-    name: str,
-    seconds: float | None,
-) -> None:
-    until = seconds and time.time() + seconds
-    row = {"assignment": lab, "question": question, "owner": owner, "name": name, "until": until}
-    if rows := [row | {"answer": answer} for answer in set(answers)]:
-        database.execute(CLAIMS.insert(), rows)
+    def _release(self, *conditions: sql.ColumnElement[bool]) -> None:
+        self._database.execute(CLAIMS.delete().where(CLAIMS.c.assignment == self._lab, *conditions))

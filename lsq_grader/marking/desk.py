@@ -1,37 +1,29 @@
 """All that the marking page can ask for. Each method takes and returns plain data."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import Field, validate_call
 from rich.console import Console
 from sqlalchemy.orm import Session
 
 from lsq_grader.authoring.schemes import Scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
+from lsq_grader.core.rubric import Origins, Rubric
 from lsq_grader.core.text import say
 from lsq_grader.gradebook.aside import Why, put_aside
-from lsq_grader.gradebook.database import open_gradebook, read_gradebook
-from lsq_grader.gradebook.marks import (
-    begin_writing,
-    follow_rubrics,
-    read_identities,
-    record_wordings,
-)
-from lsq_grader.marking import claims, views
+from lsq_grader.gradebook.database import change_gradebook, read_gradebook
+from lsq_grader.gradebook.marks import follow_rubrics, read_identities, record_wordings
+from lsq_grader.marking import views
+from lsq_grader.marking.claims import Claims
 from lsq_grader.marking.questions import Answer, QuestionToMark, read_questions, similar_together
-from lsq_grader.marking.rubrics import RubricChange, can_hold_rubric, change_rubric, unclear_items
+from lsq_grader.marking.rubrics import can_hold_rubric, change_rubric, unclear_items
 from lsq_grader.marking.saving import SentMark, open_conflicts, save
 from lsq_grader.marking.views import Data
 from lsq_grader.reports.refresh import refresh_from_marks
 
-
-class ClaimRequest(BaseModel):
-    """A window's request to keep some answers, and to be given one more."""
-
-    question: str
-    window: str = Field(max_length=64)
-    marker: str = Field(max_length=128)
-    keep: list[str]
-    wanted: list[str]  # in order of preference
+Window = Annotated[str, Field(max_length=64)]
+Name = Annotated[str, Field(max_length=128)]
 
 
 class Desk:
@@ -85,7 +77,7 @@ class Desk:
             marks = asked.marks(database, self.lab, read_schemes(self.course, self.lab))
             identities = read_identities(database, self.lab)[asked.notebook, asked.grade_id]
         rows = [
-            views.answer_row(answer) | {"mark": views.mark_view(marks[answer.handle])}
+            views.answer_row(answer, views.mark_view(marks[answer.handle]))
             for answer in (_of(asked, student) if student else similar_together(asked))
             if answer.handle in marks
         ]
@@ -98,32 +90,24 @@ class Desk:
         asked = self._question(question)
         return views.answer_view(self.course, self.lab, asked, self._answer(asked, handle))
 
-    def take(self, **request: Data) -> Data:
-        asked = ClaimRequest.model_validate(request)
-        question = self._question(asked.question)
-        with open_gradebook(self.course) as database:
-            begin_writing(database)
-            claims.release(database, self.lab, asked.window)
-            taken = claims.claims_on(database, self.lab, question.key)
-            marks = self.marks(database, question)
+    @validate_call
+    def take(
+        self, question: str, window: Window, marker: Name, keep: list[str], wanted: list[str]
+    ) -> Data:
+        """Let a window keep some answers, and give it the first of the `wanted` that is free."""
+        asked = self._question(question)
+        with change_gradebook(self.course) as database:
+            claims = Claims(database, self.lab)
+            claims.release(window)
+            taken, marks = claims.on(question), self.marks(database, asked)
             waiting = {
                 answer.same
-                for answer in question.to_mark
+                for answer in asked.to_mark
                 if answer.handle in marks and marks[answer.handle]["points"] is None
             }
-            given = next((key for key in asked.wanted if key in waiting and key not in taken), None)
-            mine = [key for key in [*asked.keep, given] if key and key not in taken]
-            claims.claim(
-                database,
-                self.lab,
-                question.key,
-                mine,
-                asked.window,
-                asked.marker,
-                claims.LEASE_SECONDS,
-            )
-            database.commit()
-        scheme = self.scheme(question)
+            given = next((key for key in wanted if key in waiting and key not in taken), None)
+            claims.add(question, filter(None, [*keep, given]), window, marker)
+        scheme = self.scheme(asked)
         return {
             "given": given,
             "taken": {key: {"name": r.name, "is_packet": not r.until} for key, r in taken.items()},
@@ -132,16 +116,14 @@ class Desk:
         }
 
     def leave(self, window: str) -> Data:
-        with open_gradebook(self.course) as database:
-            claims.release(database, self.lab, window)
-            database.commit()
+        with change_gradebook(self.course) as database:
+            Claims(database, self.lab).release(window)
         return {}
 
     def recall(self) -> Data:
         """Offer the answers that are out in packets on this page again."""
-        with open_gradebook(self.course) as database:
-            claims.release_packets(database, self.lab)
-            database.commit()
+        with change_gradebook(self.course) as database:
+            Claims(database, self.lab).release_packets()
         return {}
 
     def save(self, marks: list[Data]) -> list[Data]:
@@ -153,25 +135,23 @@ class Desk:
 
     def decline(self, marks: list[Data]) -> Data:
         """Settle these marks' conflicts in favour of what is stored."""
-        with open_gradebook(self.course) as database:
+        with change_gradebook(self.course) as database:
             for sent in map(SentMark.model_validate, marks):
                 question = self._question(sent.question)
                 place = question.place_of(self._answer(question, sent.handle))
                 put_aside(database, self.lab, place, Why.DECLINED, sent)
-            database.commit()
         return {}
 
     def confirm(self, question: str, earlier: dict[str, str]) -> Data:
         """Take a person's word for which items were only reworded in the notebook."""
         asked = self._question(question)
-        with open_gradebook(self.course) as database:
+        with change_gradebook(self.course) as database:
             record_wordings(database, self.lab, asked.notebook, asked.grade_id, earlier)
-            database.commit()
         return {}
 
-    def rubric(self, **request: Data) -> Data:
-        change = RubricChange.model_validate(request)
-        change_rubric(self.course, self.lab, self._question(change.question), change)
+    @validate_call
+    def rubric(self, question: str, seen: Rubric, items: Rubric, origins: Origins) -> Data:
+        change_rubric(self.course, self.lab, self._question(question), seen, items, origins)
         follow_rubrics(self.course, self.lab)
         return {}
 

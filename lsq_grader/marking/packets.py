@@ -6,8 +6,8 @@ import json
 import re
 import secrets
 from collections import defaultdict
-from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
@@ -18,11 +18,11 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import print_list, say
-from lsq_grader.gradebook.database import open_gradebook
-from lsq_grader.gradebook.marks import begin_writing
-from lsq_grader.marking import claims, views
+from lsq_grader.gradebook.database import change_gradebook
+from lsq_grader.marking import views
+from lsq_grader.marking.claims import Claims
 from lsq_grader.marking.desk import Desk
-from lsq_grader.marking.questions import Answer, QuestionToMark, pile_of, similar_together
+from lsq_grader.marking.questions import pile_of, similar_together
 from lsq_grader.marking.saving import SaveStatus, SentMark, save
 from lsq_grader.marking.views import Data
 from lsq_grader.settings import MEGABYTE
@@ -31,13 +31,8 @@ LARGEST_MARKS_MB = 50
 _PICTURE = re.compile(r'(?<=<img src=")data:[^"]+')
 
 
-@dataclass
-class Pile:
-    """Identical answers to one question."""
-
-    question: QuestionToMark
-    answers: list[Answer]
-    marks: dict[str, Data]
+# Identical answers to one question, as rows of the page. The key is the question's and their own.
+Piles = dict[tuple[str, str], list[Data]]
 
 
 class MarksFile(BaseModel):
@@ -55,50 +50,41 @@ def write_packets(desk: Desk, count: int, folder: Path, *, again: bool) -> dict[
         raise CourseError(f"No answer in {desk.lab} is waiting for a packet.{advice}")
     count, batch = min(count, len(piles)), secrets.token_hex(2)
     # Consecutive shares, so that each assistant has few questions, and similar answers.
+    ends = [number * len(piles) // count for number in range(count + 1)]
     shares = {
-        f"packet-{n + 1}-of-{count}-{batch}": piles[
-            n * len(piles) // count : (n + 1) * len(piles) // count
-        ]
-        for n in range(count)
+        f"packet-{number}-of-{count}-{batch}": dict(islice(piles.items(), start, end))
+        for number, (start, end) in enumerate(pairwise(ends), start=1)
     }
     paths = {name: folder / f"{desk.lab}-{name}.html" for name in shares}
     for name, share in shares.items():
         write_atomically(paths[name], views.page(desk.lab, "packet", _contents(desk, name, share)))
-    with open_gradebook(desk.course) as database:
-        begin_writing(database)
+    with change_gradebook(desk.course) as database:
+        claims = Claims(database, desk.lab)
         if again:
-            claims.release_packets(database, desk.lab)
+            claims.release_packets()
         for name, share in shares.items():
-            for key, its_piles in groupby(share, lambda pile: pile.question.key):
-                taken = claims.claims_on(database, desk.lab, key)
-                free = {pile.answers[0].same for pile in its_piles} - taken.keys()
-                claims.claim(database, desk.lab, key, free, name, name, seconds=None)
-        database.commit()
+            for key, its_piles in groupby(share, itemgetter(0)):
+                claims.add(key, (same for _, same in its_piles), name, marker=None)
     return {paths[name]: len(share) for name, share in shares.items()}
 
 
-def _free_piles(desk: Desk, again: bool) -> list[Pile]:
-    piles: dict[tuple[str, str], Pile] = {}
-    with open_gradebook(desk.course) as database:
-        claims.release(database, desk.lab, owner="")
-        database.commit()
-        for key, question in desk.questions.items():
-            marks = desk.marks(database, question)
-            held = claims.claims_on(database, desk.lab, key)
-            taken = {same for same, claim in held.items() if claim.until or not again}
-            for answer in similar_together(question):
-                mark = marks.get(answer.handle)
-                if not mark or mark["points"] is not None or answer.same in taken:
-                    continue
-                # It may be in a PDF, which only the instructor can open.
-                if answer.is_blank and views.other_files(desk.course, desk.lab, answer):
-                    continue
-                pile = piles.setdefault((key, answer.same), Pile(question, [], marks))
-                pile.answers.append(answer)
-    return list(piles.values())
+def _free_piles(desk: Desk, again: bool) -> Piles:
+    piles: Piles = defaultdict(list)
+    for key, question in desk.questions.items():
+        with change_gradebook(desk.course) as database:
+            held, marks = Claims(database, desk.lab).on(key), desk.marks(database, question)
+        taken = {same for same, claim in held.items() if claim.until or not again}
+        for answer in similar_together(question):
+            mark = marks.get(answer.handle)
+            if not mark or mark["points"] is not None or answer.same in taken:
+                continue
+            # It may be in a PDF, which only the instructor can open.
+            if not (answer.is_blank and views.other_files(desk.course, desk.lab, answer)):
+                piles[key, answer.same].append(views.answer_row(answer, mark))
+    return piles
 
 
-def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
+def _contents(desk: Desk, name: str, share: Piles) -> Data:
     # The class has most pictures and glyphs in common, so a packet holds each of them once.
     pictures: dict[str, int] = {}
     glyphs: dict[str, str] = {}
@@ -106,8 +92,8 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
     def number(picture: re.Match[str]) -> str:
         return f"#{pictures.setdefault(picture[0], len(pictures))}"
 
-    def card(question: QuestionToMark, answer: Answer) -> str:
-        view = views.answer_view(desk.course, desk.lab, question, answer)
+    def card(question: str, handle: str) -> str:
+        view = desk.answer(question, handle)
         glyphs.update(view["glyphs"])
         parts = {part: _PICTURE.sub(number, html) for part, html in view["html"].items()}
         # Coloured code is most of a packet, and shrinks to a small part of its size.
@@ -115,12 +101,11 @@ def _contents(desk: Desk, name: str, share: list[Pile]) -> Data:
 
     summaries = {summary["key"]: summary for summary in desk.progress()}
     questions = []
-    for key, grouped in groupby(share, lambda pile: pile.question.key):
+    for key, its_piles in groupby(share, itemgetter(0)):
         question = desk.questions[key]
-        answers = [(answer, pile.marks) for pile in grouped for answer in pile.answers]
         view = views.question_view(desk.course, desk.lab, question, desk.scheme(question))
-        view["rows"] = [views.answer_row(a) | {"mark": marks[a.handle]} for a, marks in answers]
-        view["cards"] = {answer.handle: card(question, answer) for answer, _ in answers}
+        view["rows"] = [row for pile in its_piles for row in share[pile]]
+        view["cards"] = {row["handle"]: card(key, row["handle"]) for row in view["rows"]}
         questions.append(summaries[key] | {"unanswered": 0} | view)
     about = {"id": name, "assignment": desk.lab}
     return about | {"questions": questions, "pictures": list(pictures), "glyphs": glyphs}
@@ -134,7 +119,8 @@ def import_marks(desk: Desk, paths: list[Path], console: Console) -> bool:
         sent.model_copy(update={"packet": file.packet}) for file in files for sent in file.marks
     ]
     saved = save(desk.course, desk.lab, desk.questions, marks)
-    with open_gradebook(desk.course) as database:
+    with change_gradebook(desk.course) as database:
+        claims = Claims(database, desk.lab)
         for sent, (status, found) in zip(marks, saved, strict=True):
             question = desk.questions.get(sent.question)
             answer = question.answers.get(sent.handle) if question else None
@@ -142,8 +128,7 @@ def import_marks(desk: Desk, paths: list[Path], console: Console) -> bool:
             gave = f"{sent.marker} gave {_in_words(sent)}"
             lines[status].append(f"{about}: {gave}. {_why_not(status, found)}")
             piles = [pile_of(sent.digest), pile_of(sent.digest, answer.student if answer else "")]
-            claims.release_answers(database, desk.lab, sent.question, piles, sent.packet)
-        database.commit()
+            claims.release_answers(sent.question, piles, sent.packet)
     stored, known = len(lines[SaveStatus.STORED]), len(lines[SaveStatus.KNOWN])
     say(console, f"Marks stored: {stored}. Already there: {known}.", "bold")
     conflicts = lines[SaveStatus.CONFLICT]

@@ -35,10 +35,6 @@ class Excerpt:
         self.above, self.below = cells[:at][::-1], cells[at + 1 :]
 
     @property
-    def comment_id(self) -> str:
-        return self.own.grade_id
-
-    @property
     def is_blank(self) -> bool:
         return self.own.is_blank
 
@@ -63,8 +59,10 @@ class Excerpt:
     @property
     def evidence(self) -> list[ShownCell]:
         """The last figures and tables before the question, as the student's own code made them."""
+        if self.own.role != Role.WRITTEN_ANSWER:
+            return []
         found: list[ShownCell] = []
-        for cell in self.above if self.own.role == Role.WRITTEN_ANSWER else []:
+        for cell in self.above:
             if cell.outputs and not _is_added(cell):
                 found.insert(0, cell)
             begins_section = cell.role == Role.PROSE and cell.source.startswith("## ")
@@ -144,14 +142,12 @@ def read_questions(course: Course, lab: str) -> tuple[dict[str, QuestionToMark],
     if not graded and (held_back or not any(each.result for each in everyone.values())):
         cause = held_back[0].cause if held_back else f"Run `lsq grade {lab}` first."
         raise CourseError(f"There is no graded work to mark in {lab}. {cause}")
-    questions: dict[tuple[str, str], QuestionToMark] = {}
+    questions: dict[str, QuestionToMark] = {}
     for standing in graded:
-        assert standing.result
         owners = [standing, *(everyone[partner] for partner in standing.partners)]
-        for notebook in standing.result.notebooks:
+        for notebook in standing.notebooks:
             _add_answers(course, lab, owners, notebook, questions)
-    in_order = sorted(questions.values(), key=lambda question: question.is_code)
-    return {each.key: each for each in in_order}, held_back
+    return dict(sorted(questions.items(), key=lambda item: item[1].is_code)), held_back
 
 
 def _add_answers(
@@ -159,28 +155,21 @@ def _add_answers(
     lab: str,
     owners: list[Standing],
     notebook: str,
-    questions: dict[tuple[str, str], QuestionToMark],
+    questions: dict[str, QuestionToMark],
 ) -> None:
     standing = owners[0]
-    assert standing.result
-    result, student = standing.result.notebooks[notebook], standing.holder
+    result, student = standing.notebooks[notebook], standing.holder
     cells = shown_cells(course, lab, student, notebook)
     for grade_id, score in result.scores.items():
         marks = [each.marks[notebook][grade_id] for each in owners if each.result]
         if all(mark.waived or mark.replaced for mark in marks):  # the instructor has decided
             continue
         excerpt = Excerpt(cells, grade_id)
-        question = questions.setdefault(
-            (notebook, grade_id),
-            QuestionToMark(
-                notebook,
-                grade_id,
-                excerpt.comment_id,
-                score.name,
-                score.max_points,
-                is_code=score.automatic or score.referral is not None,
-            ),
+        is_code = score.automatic or score.referral is not None
+        question = QuestionToMark(
+            notebook, grade_id, excerpt.own.grade_id, score.name, score.max_points, is_code
         )
+        question = questions.setdefault(question.key, question)
         digest = result.answers.get(grade_id, "")
         # A blank or a referral is judged from the rest of the notebook too.
         stands_alone = excerpt.is_blank or score.referral

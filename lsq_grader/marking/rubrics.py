@@ -5,25 +5,17 @@ from collections.abc import Iterable
 
 import nbformat
 from nbgrader.preprocessors import ClearSolutions
-from pydantic import BaseModel
 
 from lsq_grader.authoring.assignment import notebook_bytes
 from lsq_grader.authoring.schemes import Scheme, parse_scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
-from lsq_grader.core.rubric import Identities, Item, Rubric
+from lsq_grader.core.rubric import Identities, Item, Origins, Rubric
 from lsq_grader.core.standing import Mark
 from lsq_grader.gradebook.database import open_gradebook
 from lsq_grader.gradebook.marks import record_wordings
 from lsq_grader.marking.questions import QuestionToMark
-
-
-class RubricChange(BaseModel):
-    question: str
-    seen: Rubric
-    items: Rubric
-    origins: list[int | None]  # each item's position in `seen`, or None if it is new
 
 
 def can_hold_rubric(course: Course, scheme: Scheme | None) -> bool:
@@ -32,26 +24,34 @@ def can_hold_rubric(course: Course, scheme: Scheme | None) -> bool:
     return scheme is not None and (scheme.span is not None or end not in scheme.source)
 
 
-def change_rubric(course: Course, lab: str, question: QuestionToMark, change: RubricChange) -> None:
+def change_rubric(
+    course: Course,
+    lab: str,
+    question: QuestionToMark,
+    seen: Rubric,
+    items: Rubric,
+    origins: Origins,
+) -> None:
+    """`origins` has each item's position in the rubric that was `seen`."""
     with course.lock(), open_gradebook(course) as database:
         scheme = read_schemes(course, lab).get((question.notebook, question.grade_id))
         if not scheme or not can_hold_rubric(course, scheme):
             raise CourseError("Write this question's rubric in its notebook in source/.")
-        if scheme.rubric != change.seen:
+        if scheme.rubric != seen:
             raise CourseError(
                 "Somebody has just changed this rubric. Cancel, and look at it again."
             )
-        source = scheme.with_rubric(tuple(map(_as_sentence, change.items)))
+        source = scheme.with_rubric(tuple(map(_as_sentence, items)))
         written = parse_scheme(source, question.out_of, {})
         if not written.rubric:
             raise CourseError(written.problem or "A rubric needs at least one item.")
 
         # An item that is still there word for word is itself, whichever row it was typed into.
-        before, now = ([item.text for item in each] for each in (change.seen, written.rubric))
+        before, now = ([item.text for item in each] for each in (seen, written.rubric))
         gone = {at: text for at, text in enumerate(before) if text not in now}
         earlier = {
             text: text if origin is None else gone.get(origin, text)
-            for text, origin in zip(now, change.origins, strict=False)
+            for text, origin in zip(now, origins, strict=False)
             if before and text not in before
         }
         record_wordings(database, lab, question.notebook, question.grade_id, earlier)

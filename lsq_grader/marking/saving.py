@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from enum import StrEnum, auto
+from functools import cache, partial
+from typing import NamedTuple
 
 from pydantic import Field
 from sqlalchemy.orm import Session
@@ -13,8 +15,8 @@ from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import printable
 from lsq_grader.core.values import DECIMALS
 from lsq_grader.gradebook.aside import ASIDE, Why, put_aside
-from lsq_grader.gradebook.database import open_gradebook, read_result, rows_of
-from lsq_grader.gradebook.marks import Place, begin_writing, read_history, write_mark
+from lsq_grader.gradebook.database import change_gradebook, read_result, rows_of
+from lsq_grader.gradebook.marks import HISTORY, write_mark
 from lsq_grader.marking.questions import QuestionToMark
 
 LONGEST_COMMENT = 10_000
@@ -40,17 +42,14 @@ class SaveStatus(StrEnum):
 
 
 def save(
-    course: Course,
-    lab: str,
-    questions: dict[str, QuestionToMark],
-    sent_marks: Iterable[SentMark],
+    course: Course, lab: str, questions: dict[str, QuestionToMark], sent_marks: Iterable[SentMark]
 ) -> list[tuple[SaveStatus, Mark | None]]:
     """In one transaction, and in order. Return what became of each, and what it found there."""
     schemes = read_schemes(course, lab)
     saved: list[tuple[SaveStatus, Mark | None]] = []
-    with open_gradebook(course) as database:
-        begin_writing(database)
+    with change_gradebook(course) as database:
         marks: dict[str, dict[str, Mark]] = {}
+        record_of = cache(partial(_read_record, database, lab))
         for sent in sent_marks:
             question = questions.get(sent.question)
             # Each mark is taken out as it is used, so that a second one for it reads it afresh.
@@ -62,13 +61,13 @@ def save(
             texts = {"comment": printable(sent.comment), "marker": printable(sent.marker)}
             given = sent.model_copy(update=texts)
             place = question.place_of(question.answers[sent.handle])
-            status = _judge(database, lab, place, given, found)
+            status = _judge(record_of(place[0]), given, found)
             if status is SaveStatus.STORED:
                 write_mark(database, lab, place, given, question.comment_id)
+                record_of(place[0]).known_ids.add(given.id)
             elif status is SaveStatus.CONFLICT:
                 put_aside(database, lab, place, Why.CONFLICT, given)
             saved.append((status, found))
-        database.commit()
     return saved
 
 
@@ -78,28 +77,36 @@ def open_conflicts(
     """Each mark that met another, with that one, until a person has chosen between them."""
     schemes, conflicts = read_schemes(course, lab), {}
     for row in rows_of(database, ASIDE, assignment=lab, why=Why.CONFLICT):
-        sent, place = (
-            SentMark.model_validate_json(row.given),
-            (row.student, row.notebook, row.grade_id),
-        )
+        sent = SentMark.model_validate_json(row.given)
         question = questions.get(sent.question)
         marks = question.marks(database, lab, schemes, student=row.student) if question else {}
-        found = marks.get(sent.handle)
-        if found and _judge(database, lab, place, sent, found) is SaveStatus.CONFLICT:
-            conflicts[place, sent.id] = (sent, found)
+        found, record = marks.get(sent.handle), _read_record(database, lab, row.student)
+        if found and _judge(record, sent, found) is SaveStatus.CONFLICT:
+            conflicts[row.student, sent.question, sent.id] = (sent, found)
     return list(conflicts.values())
 
 
-def _judge(database: Session, lab: str, place: Place, sent: SentMark, found: Mark) -> SaveStatus:
+class _Record(NamedTuple):
+    """What the gradebook has of one student."""
+
+    answers: dict[str, str] | None  # None if the work has no score now
+    known_ids: set[str]  # of the marks that were stored or declined
+
+
+def _read_record(database: Session, lab: str, student: str) -> _Record:
+    result = read_result(database, lab, student)
+    known = {row.id for row in rows_of(database, HISTORY, assignment=lab, student=student)}
+    declined = rows_of(database, ASIDE, assignment=lab, student=student, why=Why.DECLINED)
+    known.update(GivenMark.model_validate_json(row.given).id for row in declined)
+    return _Record(result.answers if result and not result.attention else None, known)
+
+
+def _judge(record: _Record, sent: SentMark, found: Mark) -> SaveStatus:
     there = found.given
-    if _digest_now(database, lab, place) != sent.digest:
+    if record.answers is None or record.answers.get(sent.question, "") != sent.digest:
         return SaveStatus.ANSWER_CHANGED
-    declined = rows_of(database, ASIDE, assignment=lab, student=place[0], why=Why.DECLINED)
-    is_known = read_history(database, lab, student=place[0], id=sent.id) or any(
-        GivenMark.model_validate_json(row.given).id == sent.id for row in declined
-    )
     # A packet's mark is stored again if the gradebook has lost it.
-    if is_known and (there.award or not sent.packet):
+    if sent.id in record.known_ids and (there.award or not sent.packet):
         return SaveStatus.KNOWN
     if sent.award and not _is_in_range(sent.award, found.max_points):
         return SaveStatus.OUT_OF_RANGE
@@ -110,14 +117,6 @@ def _judge(database: Session, lab: str, place: Place, sent: SentMark, found: Mar
     if sent.packet and sent.packet == there.packet:
         return SaveStatus.STORED if sent.time > there.time else SaveStatus.KNOWN
     return SaveStatus.CONFLICT if there.award or there.comment else SaveStatus.STORED
-
-
-def _digest_now(database: Session, lab: str, place: Place) -> str | None:
-    student, notebook, grade_id = place
-    result = read_result(database, lab, student)
-    if result is None or result.attention or notebook not in result.notebooks:
-        return None
-    return result.notebooks[notebook].answers.get(grade_id, "")
 
 
 def _is_in_range(award: Award, out_of: float) -> bool:

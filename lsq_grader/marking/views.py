@@ -5,8 +5,6 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from lsq_grader.authoring.schemes import Scheme, cell_source
 from lsq_grader.core.course import Course
 from lsq_grader.core.standing import Mark
@@ -16,18 +14,11 @@ from lsq_grader.reports.feedback.view import shown_cells
 from lsq_grader.reports.html.formulas import definitions_in, with_drawings
 from lsq_grader.reports.html.images import image_urls
 from lsq_grader.reports.html.markup import code_html, line_html, markdown_html
-from lsq_grader.reports.html.pages import TEMPLATES
+from lsq_grader.reports.html.pages import with_templates_of
 
 Data = dict[str, Any]
 
-_TEMPLATES = TEMPLATES.overlay(
-    loader=jinja2.ChoiceLoader(
-        [
-            jinja2.PackageLoader("lsq_grader.marking"),
-            jinja2.PackageLoader("lsq_grader.reports.html"),
-        ]
-    )
-)
+_TEMPLATES = with_templates_of("lsq_grader.marking")
 _STATIC = Path(__file__).with_name("static")
 
 
@@ -75,10 +66,9 @@ def answer_view(course: Course, lab: str, question: QuestionToMark, answer: Answ
     excerpt = _excerpt(course, lab, question, answer)
     macros: Any = _TEMPLATES.get_template("answer.html").module
     files = other_files(course, lab, answer)
+    mark = Mark(answer.score, answer.score.points)
     shown = {
-        "answer": macros.answer(
-            excerpt, answer, Mark(answer.score, answer.score.points), len(files)
-        ),
+        "answer": macros.answer(excerpt, answer, mark, len(files)),
         "evidence": macros.evidence(excerpt),
         "work": macros.work(excerpt, {n: c for n, c in files.items() if n.endswith(".py")}),
     }
@@ -99,11 +89,11 @@ def other_files(course: Course, lab: str, answer: Answer) -> dict[str, bytes]:
     }
 
 
-def answer_row(answer: Answer) -> Data:
+def answer_row(answer: Answer, mark: Data) -> Data:
     """With nothing that names the student."""
     names = ("handle", "digest", "same", "outputs", "is_blank")
     automatic = None if answer.needs_marker else answer.score.points
-    return {name: getattr(answer, name) for name in names} | {"automatic": automatic}
+    return {name: getattr(answer, name) for name in names} | {"automatic": automatic, "mark": mark}
 
 
 def mark_view(mark: Mark) -> Data:

@@ -3,7 +3,7 @@
 import os
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -19,7 +19,7 @@ from lsq_grader.core.wording import referral_text, stop_text
 from lsq_grader.reports.feedback.publish import feedback_paths
 from lsq_grader.reports.html.formulas import finished_page
 from lsq_grader.reports.html.pages import render
-from lsq_grader.reports.similarity.pairs import similarity_list
+from lsq_grader.reports.similarity.pairs import similarity_lists
 
 BINS = 10
 MOST_GROUPS = 12
@@ -45,29 +45,20 @@ class WrittenTally:
     earned: Counter[Item] = field(default_factory=Counter)
 
 
-def write_report(course: Course, lab: str, standings: Collection[Standing]) -> Path:
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    known: dict[tuple[str, str], SameMistake] = {}
-    unknown: dict[tuple[str, str], SameMistake] = {}
+def write_report(course: Course, lab: str, standings: Collection[Standing]) -> None:
     submissions = [standing for standing in standings if standing.is_holder]
     results = [standing.result for standing in submissions if standing.result]
-    for standing in submissions:
-        for score in standing.result.scores if standing.result else []:
-            if not score.automatic:
-                continue
-            full = score.points == score.max_points
-            tallies[score.name]["passed" if full else "wrong" if score.attempted else "blank"] += 1
-            if cause := score.diagnosis or score.output_digest:
-                groups = known if score.diagnosis else unknown
-                groups.setdefault((score.name, cause), SameMistake(score)).students.append(standing)
+    marks = [(each, mark) for each in submissions if each.result for mark in each.all_marks]
+    tallies: dict[str, Counter[str]] = defaultdict(Counter)
+    for score in (mark.score for _, mark in marks if mark.score.automatic):
+        outcome = "passed" if score.has_full_marks else "wrong" if score.attempted else "blank"
+        tallies[score.name][outcome] += 1
 
     automatic = [[score for score in result.scores if score.automatic] for result in results]
     out_of = max((sum(score.max_points for score in each) for each in automatic), default=0)
     points = [result.points for result in results]
     bins = Counter(min(int(BINS * each / out_of + 1e-9), BINS - 1) for each in points if out_of)
     report = course.report(lab)
-
-    marks = [(each, mark) for each in submissions if each.result for mark in each.all_marks]
 
     def file_of(standing: Standing) -> str:
         """Their feedback page, or else what they handed in, within the course folder."""
@@ -87,10 +78,10 @@ def write_report(course: Course, lab: str, standings: Collection[Standing]) -> P
         out_of=out_of,
         bins=[bins[index] for index in range(BINS)],
         tallies=tallies,
-        known=_commonest_first(known.values()),
-        unknown=_commonest_first(unknown.values()),
+        known=_same_mistakes(marks, lambda score: score.diagnosis),
+        unknown=_same_mistakes(marks, lambda score: "" if score.diagnosis else score.output_digest),
         most_groups=MOST_GROUPS,
-        similar=similarity_list(course, lab, standings),
+        similar=similarity_lists(course, lab, submissions),
         by_id={standing.student: standing for standing in standings},
         anchors={each.student: f"student-{number}" for number, each in enumerate(standings)},
         file_of=file_of,
@@ -102,7 +93,6 @@ def write_report(course: Course, lab: str, standings: Collection[Standing]) -> P
         written=_written([mark for each, mark in marks if not each.is_decided]),
     )
     write_atomically(report, finished_page(page))
-    return report
 
 
 def _documents(folder: Path) -> list[Path]:
@@ -138,5 +128,13 @@ def _written(marks: list[Mark]) -> dict[str, WrittenTally]:
     return questions
 
 
-def _commonest_first(groups: Collection[SameMistake]) -> list[SameMistake]:
-    return sorted(groups, key=lambda group: -len(group.students))
+def _same_mistakes(
+    marks: list[tuple[Standing, Mark]], mistake_in: Callable[[Score], str]
+) -> list[SameMistake]:
+    """The commonest first."""
+    groups: dict[tuple[str, str], SameMistake] = {}
+    for standing, mark in marks:
+        if mark.score.automatic and (mistake := mistake_in(mark.score)):
+            group = groups.setdefault((mark.score.name, mistake), SameMistake(mark.score))
+            group.students.append(standing)
+    return sorted(groups.values(), key=lambda group: -len(group.students))

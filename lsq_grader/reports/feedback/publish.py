@@ -18,13 +18,12 @@ from lsq_grader.core.submission import EXCHANGE_FILES, exchange_files
 from lsq_grader.reports.feedback.view import ShownCell, feedback_on
 from lsq_grader.reports.html.formulas import finished_page, for_jupyter, with_drawings
 from lsq_grader.reports.html.markup import code_html, markdown_html
-from lsq_grader.reports.html.pages import TEMPLATES, parts, render
+from lsq_grader.reports.html.pages import TEMPLATES, render
 
 
 def feedback_paths(course: Course, lab: str, standing: Standing) -> list[Path]:
     """A page for each notebook. Without a result, there are none."""
-    notebooks = standing.result.notebooks if standing.result else {}
-    return [course.feedback(lab, standing.student) / f"{name}.html" for name in notebooks]
+    return [course.feedback(lab, standing.student) / f"{name}.html" for name in standing.notebooks]
 
 
 def refresh_feedback(course: Course, lab: str, everyone: Iterable[Standing]) -> None:
@@ -56,15 +55,15 @@ def feedback_page(course: Course, lab: str, standing: Standing, notebook: str) -
 
 def feedback_notebook(course: Course, lab: str, standing: Standing) -> bytes:
     """The same feedback as the pages, for a system that shows it under the notebook's name."""
-    assert standing.result
+    parts: Any = TEMPLATES.get_template("parts.html").module
     cells = []
-    for name in standing.result.notebooks:
+    for name in standing.notebooks:
         feedback = feedback_on(course, lab, standing, name)
-        cells.append(_markdown(for_jupyter(str(parts().summary(feedback, links=False)))))
+        cells.append(_markdown(for_jupyter(str(parts.summary(feedback, links=False)))))
         for section in feedback.sections:
             if section.shows_cell:
                 cells.append(_notebook_cell(section.cell))
-            if remarks := str(parts().remarks(section)).strip():
+            if remarks := str(parts.remarks(section)).strip():
                 cells.append(_markdown(for_jupyter(remarks)))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {"kernelspec": kernel}}

@@ -56,13 +56,11 @@ class FeedbackPage:
 
 
 def feedback_on(course: Course, lab: str, standing: Standing, notebook: str) -> FeedbackPage:
-    assert standing.result
-    result = standing.result.notebooks[notebook]
     marks, comments = standing.marks.get(notebook, {}), standing.comments.get(notebook, {})
     sections = []
     for cell in shown_cells(course, lab, standing.holder, notebook):
         sections.append(Section(cell, marks.get(cell.grade_id), comments.get(cell.grade_id, "")))
-    return FeedbackPage(lab, notebook, standing, result.repairs, sections)
+    return FeedbackPage(lab, notebook, standing, standing.notebooks[notebook].repairs, sections)
 
 
 def shown_cells(course: Course, lab: str, student: str, notebook: str) -> list[ShownCell]:

@@ -25,10 +25,10 @@ TEMPLATES.filters.update(tone=tone, headline=headline, notes=notes, failures=fai
 TEMPLATES.globals["code_css"] = CODE_CSS
 
 
+def with_templates_of(package: str) -> jinja2.Environment:
+    loaders: list[Any] = [jinja2.PackageLoader(package), TEMPLATES.loader]
+    return TEMPLATES.overlay(loader=jinja2.ChoiceLoader(loaders))
+
+
 def render(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(values)
-
-
-def parts() -> Any:
-    """The macros of `parts.html`, as functions."""
-    return TEMPLATES.get_template("parts.html").module

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from lsq_grader.reports.similarity.phrases import Phrases, own_phrases
+from lsq_grader.reports.similarity.phrases import Phrases, compared_text, own_phrases
 from lsq_grader.reports.similarity.work import AnswerText, Work
 
 SHARE_COPIED = 0.5  # of a copier's answers
@@ -40,6 +40,7 @@ class Match:
     """Two answers that are alike."""
 
     title: str
+    texts: tuple[str, str]
     others: int  # about how many more students have such an answer
     same_wrong_result: bool
 
@@ -47,7 +48,6 @@ class Match:
 @dataclass(frozen=True)
 class Suspicion:
     students: tuple[str, str]
-    evidence: float
     matches: list[Match]  # the most telling first
 
 
@@ -77,13 +77,14 @@ def suspicious_pairs(works: Mapping[str, Work], given: Iterable[AnswerText]) -> 
         matches = [
             Match(
                 title,
+                texts=(compared_text(works[first], title), compared_text(works[second], title)),
                 others=max(0, round(float(each.crowd[list(pair)].max())) - 1),
                 same_wrong_result=_same_wrong_result(works[first], works[second], title),
             )
             for title, each in sorted(comparisons.items(), key=lambda item: -item[1].evidence[pair])
             if each.evidence[pair] > 0
         ]
-        yield Suspicion((first, second), float(total[pair]), matches)
+        yield Suspicion((first, second), matches)
 
 
 def _same_wrong_result(first: Work, second: Work, title: str) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from lsq_grader.core.text import printable
 from lsq_grader.reports.similarity.work import AnswerText, Work
 
 Phrases = frozenset[str]
@@ -98,10 +99,15 @@ def exact_phrases(text: str, is_code: bool) -> tuple[Phrases, Phrases]:
     return frozenset(filter(None, lines)), frozenset(each for run in runs for each in _runs(run, 4))
 
 
-def comments_in(source: str) -> list[str]:
-    """With messages, but without docstrings, which are mostly the handout's."""
-    tokens = _TOKEN.findall(source[:LONGEST_TEXT])
-    return [token for token in tokens if _is_prose(token) and not token.startswith('"""')]
+def compared_text(work: Work, title: str) -> str:
+    """For a person to read. Docstrings are not among the comments, being mostly the handout's."""
+    if title == COMMENTS:
+        sources = (answer.text[:LONGEST_TEXT] for answer in work.values() if answer.is_code)
+        tokens = (token for source in sources for token in _TOKEN.findall(source))
+        text = "\n".join(each for each in tokens if _is_prose(each) and not each.startswith('"""'))
+    else:
+        text = work[title].text
+    return printable(text[:LONGEST_TEXT].strip())
 
 
 def _is_prose(token: str) -> bool:

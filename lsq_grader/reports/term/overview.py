@@ -68,7 +68,6 @@ class BriefStanding:
     attention: Attention | None
     due: datetime | None
     score: float | None
-    set_score: float | None
     max_score: float
 
 
@@ -117,9 +116,8 @@ def read_overview(course: Course, map_: Callable[..., Iterable[Any]] = map) -> O
     assignments, people = [], read_people(course)
     ids: dict[Person, dict[str, str]] = defaultdict(dict)
     labs = course.labs()
-    for lab, everybody in zip(
-        labs, map_(partial(_brief_standings, course.root), labs), strict=True
-    ):
+    by_lab = map_(partial(_brief_standings, course.root), labs)
+    for lab, everybody in zip(labs, by_lab, strict=True):
         last_export = LastExport.load(course, lab)
         excused = {people.of(lab, student) for student in last_export.excused_in_lms}
         last_export.excused_in_lms = {each for each in everybody if people.of(lab, each) in excused}

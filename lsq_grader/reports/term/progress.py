@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from enum import Enum, auto
 
 from rich import box
@@ -47,11 +48,8 @@ def print_progress(overview: Overview, console: Console) -> bool:
     names = _short_names([each.name for each in overview.assignments])
     for state in overview.assignments:
         due = overview.deadlines.show(state.due).rpartition(" ")[0] if state.due else ""
-        table.add_row(
-            names[state.name],
-            due,
-            *map(str, _counts(state, steps[state.name]) if state.is_collected else ()),
-        )
+        counts = _counts(state, steps[state.name]) if state.is_collected else []
+        table.add_row(names[state.name], due, *map(str, counts))
     console.print(table)
     say(console, "")
     for advice in _next_commands(overview, names, steps):
@@ -70,16 +68,10 @@ def describe_confinement(course: Course) -> str:
 
 
 def _counts(state: AssignmentState, steps: Counter[Step]) -> list[int]:
-    everybody = state.standings.values()
-    return [
-        sum(
-            each.holder in state.holders for each in everybody if each.status is not Status.DROPPED
-        ),
-        sum(each.status is Status.GRADED for each in everybody),
-        steps[Step.MARK],
-        _held_back(steps),
-        steps[Step.DONE],
-    ]
+    everybody = [each for each in state.standings.values() if each.status is not Status.DROPPED]
+    collected = sum(each.holder in state.holders for each in everybody)
+    graded = sum(each.status is Status.GRADED for each in everybody)
+    return [collected, graded, steps[Step.MARK], _held_back(steps), steps[Step.DONE]]
 
 
 def _held_back(steps: Counter[Step]) -> int:
@@ -118,11 +110,7 @@ def _next_commands(
         elif state.last_export.feedback_waited:
             yield f"lsq export {names[state.name]} --output upload  (feedback, once nobody is due)"
     if not under_way and not to_collect:
-        with_due_time = sorted((each.due, each.name) for each in waiting if each.due)
-        soonest = [
-            each for each in waiting if not with_due_time or each.name == with_due_time[0][1]
-        ]
-        to_collect = soonest[:1]
+        to_collect = sorted(waiting, key=lambda each: each.due or datetime.max)[:1]
     for state in to_collect:
         yield f"lsq collect {names[state.name]} DOWNLOAD --roster FILE"
 

@@ -14,7 +14,6 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from lsq_grader.core.collecting import RefusalKind, Refused
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.submission import is_clutter
 from lsq_grader.core.text import likeliest_encoding
@@ -24,6 +23,11 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSE
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 # Where a zip does not say: many programs write UTF-8, and Windows Explorer its country's code page.
 NAME_ENCODINGS = ["utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030"]
+LEAVES_FOLDER = "has a path that leaves the folder"
+
+
+class Refused(Exception):
+    """One student's files cannot be collected. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +35,14 @@ class DownloadedFile:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
-    problem: RefusalKind | None = None
-    """Why it must not be read."""
+    problem: str = ""
+    """Why it must not be read. It completes "The file ..."."""
 
 
 @contextmanager
 def open_download(download: Path) -> Iterator[list[DownloadedFile]]:
     if download.is_dir():
-        yield _within_limit(download, _folder_entries(download))
+        yield _within_limit(download, _folder_entries(download, PurePosixPath()))
         return
     if not download.exists():
         raise CourseError(f"{download} does not exist. Give the downloaded zip, or a folder.")
@@ -55,11 +59,11 @@ def open_download(download: Path) -> Iterator[list[DownloadedFile]]:
 def unzip(name: PurePosixPath, content: bytes) -> Iterator[DownloadedFile]:
     # Merely listing millions of members would take minutes, so count their signatures first.
     if content.count(b"PK\x01\x02") > MAX_DOWNLOAD_FILES:
-        raise Refused(RefusalKind.TOO_MANY_FILES, name, MAX_DOWNLOAD_FILES)
+        raise Refused(f"{name} has more than {MAX_DOWNLOAD_FILES:,} files")
     try:
         return _zip_entries(zipfile.ZipFile(io.BytesIO(content)))
     except ZIP_ERRORS:
-        raise Refused(RefusalKind.DAMAGED_ZIP, name) from None
+        raise Refused(f"{name} is damaged, or not a zip") from None
 
 
 def _within_limit(download: Path, entries: Iterator[DownloadedFile]) -> list[DownloadedFile]:
@@ -92,17 +96,17 @@ def _undeclared_name(info: zipfile.ZipInfo) -> bytes:
     return info.filename.encode("cp437")
 
 
-def _problem(info: zipfile.ZipInfo, path: PurePosixPath) -> RefusalKind | None:
+def _problem(info: zipfile.ZipInfo, path: PurePosixPath) -> str:
     if ".." in path.parts or re.match(r"/|[A-Za-z]:/", str(path)):
-        return RefusalKind.LEAVES_FOLDER
+        return LEAVES_FOLDER
     if stat.S_ISLNK(info.external_attr >> 16):
-        return RefusalKind.LINK
+        return "is a link"
     if info.flag_bits & ENCRYPTED:
-        return RefusalKind.ENCRYPTED
+        return "needs a password"
     # Only for these two does zipfile stop at the size that the archive declares.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return RefusalKind.UNUSUAL_COMPRESSION
-    return None
+        return "is compressed in an unusual way"
+    return ""
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
@@ -110,27 +114,25 @@ def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         with archive.open(info) as member:
             return member.read(info.file_size + 1)
     except ZIP_ERRORS:
-        raise Refused(RefusalKind.DAMAGED_MEMBER, info.filename) from None
+        raise Refused(f"{info.filename} is damaged in its zip") from None
 
 
-def _folder_entries(root: Path, inside: PurePosixPath | None = None) -> Iterator[DownloadedFile]:
-    inside = inside or PurePosixPath()
+def _folder_entries(root: Path, inside: PurePosixPath) -> Iterator[DownloadedFile]:
     try:
         items = list(os.scandir(root))
     except OSError:
-        yield DownloadedFile(inside / "*", 0, bytes, RefusalKind.UNREADABLE)
+        yield DownloadedFile(inside / "*", 0, bytes, "cannot be read")
         return
     for item in items:
-        path = inside / unicodedata.normalize(
-            "NFC", os.fsencode(item.name).decode(errors="replace")
-        )
+        name = os.fsencode(item.name).decode(errors="replace")
+        path = inside / unicodedata.normalize("NFC", name)
         if item.is_dir(follow_symlinks=False):
             if not is_clutter(item.name):
                 yield from _folder_entries(Path(item.path), path)
         elif item.is_file(follow_symlinks=False):
             yield DownloadedFile(path, item.stat().st_size, partial(_read_file, Path(item.path)))
         else:
-            problem = RefusalKind.LINK if item.is_symlink() else RefusalKind.NOT_A_FILE
+            problem = "is a link" if item.is_symlink() else "is not a file"
             yield DownloadedFile(path, 0, bytes, problem)
 
 
@@ -138,4 +140,4 @@ def _read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError:
-        raise Refused(RefusalKind.UNREADABLE, path.name) from None
+        raise Refused(f"{path.name} cannot be read") from None

@@ -43,7 +43,7 @@ def compare(source: Source, delivery: Delivery, before: Attempt | None, has_fold
 def next_attempt(
     source: Source, delivery: Delivery, before: Attempt | None, change: Change
 ) -> Attempt:
-    claims = delivery.all_claims
+    claims = [claim for own in delivery.claims.values() for claim in own]
     attempt = Attempt(
         system=source.system,
         digest=delivery.digest,

@@ -8,13 +8,16 @@ from functools import cached_property
 from itertools import count
 from pathlib import PurePosixPath
 
-from lsq_grader.core.collecting import Refusal, RefusalKind, Refused, not_collected_text
 from lsq_grader.core.files import files_digest
 from lsq_grader.core.submission import EXCHANGE_FILES, REFUSAL_FILE, is_clutter
 from lsq_grader.gradebook.ledger import Attempt
 from lsq_grader.lms.system import Claim
 from lsq_grader.settings import MAX_FILES, MEGABYTE
-from lsq_grader.transfer.collect.archive import DownloadedFile, unzip
+from lsq_grader.transfer.collect.archive import LEAVES_FOLDER, DownloadedFile, Refused, unzip
+from lsq_grader.transfer.collect.matching import Matches
+
+MAX_NAME_BYTES = 240
+MAX_PATH_BYTES = 600
 
 Files = dict[PurePosixPath, bytes]
 
@@ -26,18 +29,14 @@ class Delivery:
     claims: dict[str, list[Claim]]
     """By sender. There are several if partners sent the same files."""
     files: Files
-    refusal: Refusal | None
     size: int
     roster_time: datetime | None
     is_draft: bool
+    refusal: str = ""
 
     @cached_property
     def digest(self) -> str:
         return files_digest({str(path): content for path, content in sorted(self.files.items())})
-
-    @property
-    def all_claims(self) -> list[Claim]:
-        return [claim for claims in self.claims.values() for claim in claims]
 
     @property
     def download_time(self) -> datetime | None:
@@ -46,24 +45,20 @@ class Delivery:
         return min((max(times) for times in times_by_sender if times), default=None)
 
 
-def read_delivery(
-    student: str,
-    claimed: Sequence[tuple[DownloadedFile, Claim]],
-    roster_time: datetime | None,
-    is_draft: bool,
-    max_megabytes: int,
-) -> Delivery:
+def read_delivery(student: str, matches: Matches, sender: str, max_megabytes: int) -> Delivery:
     """Refused work becomes a folder with only the reason, which grading cannot overlook."""
-    handed_in = [replace(entry, path=claim.path) for entry, claim in claimed]
+    handed_in = [replace(entry, path=claim.path) for entry, claim in matches.files[sender]]
     try:
-        files, refusal = unpack(handed_in, max_megabytes), None
-    except Refused as refused:
-        refusal = refused.refusal
-        reason = f"{not_collected_text(refusal)}\n".encode(errors="replace")
-        files = {PurePosixPath(REFUSAL_FILE): reason}
-    size = sum(entry.size for entry in handed_in)
-    claims = {student: [claim for _, claim in claimed]}
-    return Delivery(claims, files, refusal, size, roster_time, is_draft)
+        files, refusal = unpack(handed_in, max_megabytes), ""
+    except Refused as why:
+        refusal = (
+            f"The work was not collected: {why}. Ask for it again, or put the notebook into the "
+            "student's folder in submitted/."
+        )
+        files = {PurePosixPath(REFUSAL_FILE): f"{refusal}\n".encode(errors="replace")}
+    claims = {student: [claim for _, claim in matches.files[sender]]}
+    time, is_draft = matches.times.get(sender), sender in matches.drafts
+    return Delivery(claims, files, sum(entry.size for entry in handed_in), time, is_draft, refusal)
 
 
 def choose_holders(
@@ -97,10 +92,6 @@ def _as_one(copies: Sequence[Delivery]) -> Delivery:
     )
 
 
-MAX_NAME_BYTES = 240
-MAX_PATH_BYTES = 600
-
-
 def unpack(handed_in: list[DownloadedFile], max_megabytes: int) -> Files:
     """Raises Refused rather than give part of somebody's work."""
     handed_in = _work(handed_in, max_megabytes)
@@ -129,7 +120,7 @@ def unpack(handed_in: list[DownloadedFile], max_megabytes: int) -> Files:
         taken.add(key)
         files[path] = entry.read()
     if not files:
-        raise Refused(RefusalKind.NO_WORK)
+        raise Refused("nothing in it could be the student's work")
     return files
 
 
@@ -140,13 +131,13 @@ def _work(entries: Iterable[DownloadedFile], max_megabytes: int) -> list[Downloa
         if any(is_clutter(part) or _is_ours(part) for part in entry.path.parts):
             continue
         if entry.problem:
-            raise Refused(entry.problem, entry.path)
+            raise Refused(f"{entry.path} {entry.problem}")
         kept.append(entry)
         size += entry.size
         if len(kept) > MAX_FILES:
-            raise Refused(RefusalKind.TOO_MANY_FILES, limit=MAX_FILES)
+            raise Refused(f"it has more than {MAX_FILES:,} files")
         if size > max_megabytes * MEGABYTE:
-            raise Refused(RefusalKind.TOO_LARGE, limit=max_megabytes)
+            raise Refused(f"it is over {max_megabytes} MB unpacked (c.Limits.folder_mb)")
     return kept
 
 
@@ -157,21 +148,18 @@ def _is_ours(name: str) -> bool:
 
 def _without_wrapper(entries: list[DownloadedFile]) -> list[DownloadedFile]:
     """The contents of the lab folder, rather than the folder."""
-    while _are_in_one_folder(entries):
+    while len({entry.path.parts[0] for entry in entries}) == 1:
+        if any(len(entry.path.parts) == 1 for entry in entries):
+            break
         entries = [replace(entry, path=PurePosixPath(*entry.path.parts[1:])) for entry in entries]
     return entries
-
-
-def _are_in_one_folder(entries: list[DownloadedFile]) -> bool:
-    outermost = {entry.path.parts[0] for entry in entries}
-    return len(outermost) == 1 and all(len(entry.path.parts) > 1 for entry in entries)
 
 
 def _portable(entry: DownloadedFile) -> PurePosixPath:
     path = PurePosixPath(re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", str(entry.path)))
     has_long_name = any(len(part.encode()) > MAX_NAME_BYTES for part in path.parts)
     if has_long_name or len(str(path).encode()) > MAX_PATH_BYTES:
-        raise Refused(RefusalKind.NAME_TOO_LONG, path)
+        raise Refused(f"the name of {path!s:.60}... is too long")
     if not path.name or path.is_absolute() or ".." in path.parts:
-        raise Refused(RefusalKind.LEAVES_FOLDER, path)
+        raise Refused(f"{path} {LEAVES_FOLDER}")
     return path

@@ -1,9 +1,9 @@
 """Filing deliveries, with `submitted/`, the ledger and the report kept in step."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lsq_grader.core.collecting import not_collected_text
 from lsq_grader.gradebook.ledger import ClassList, Owners
 from lsq_grader.transfer.collect.attempts import (
     Change,
@@ -13,7 +13,8 @@ from lsq_grader.transfer.collect.attempts import (
     next_attempt,
     roster_is_ahead,
 )
-from lsq_grader.transfer.collect.deliveries import Delivery, choose_holders
+from lsq_grader.transfer.collect.deliveries import Delivery, choose_holders, read_delivery
+from lsq_grader.transfer.collect.matching import Matches
 from lsq_grader.transfer.collect.report import CollectReport
 from lsq_grader.transfer.collect.store import Changes, file_names, holds
 
@@ -25,6 +26,11 @@ ZIP_BEHIND = (
     "The roster shows a later hand-in than the last time, but the files are the same, so they keep "
     "their earlier time. If the zip is older than the roster, download it again."
 )
+SET_ASIDE = (
+    "The roster is mostly another class than last time, so their earlier work does not count, and "
+    "is in collected/{lab}/attempts. For a new term, start a new folder: the other assignments, "
+    "the due dates and the decisions here are still the earlier class's."
+)
 
 
 @dataclass
@@ -34,7 +40,45 @@ class Filing:
     changes: Changes
     report: CollectReport
 
-    def file_group(self, team: Owners, deliveries: Mapping[str, Delivery]) -> None:
+    def file_all(self, matches: Matches, ids: Mapping[str, str]) -> None:
+        """One group at a time, so that memory does not grow with the class."""
+        class_list = self.class_list
+        # Canvas's name for a group's file includes one member, who may have left it since.
+        holder_of_file = {
+            name: holder
+            for holder, attempt in class_list.ledger.attempts.items()
+            if attempt.by_group and holder in class_list.groups
+            for name in attempt.all_downloaded_names
+        }
+        senders_by_team: dict[Owners, list[str]] = defaultdict(list)
+        for sender, claimed in sorted(matches.files.items()):
+            claim, student = claimed[0][1], ids[sender]
+            if claim.named_after_group and not claim.group:
+                student = holder_of_file.get(claim.downloaded_name, student)
+            senders_by_team[class_list.team_of(student)].append(sender)
+
+        limit = class_list.course.limits.folder_mb
+        for team, senders in senders_by_team.items():
+            deliveries = {
+                ids[each]: read_delivery(ids[each], matches, each, limit) for each in senders
+            }
+            self._file_group(team, deliveries)
+
+    def set_aside_earlier_work(self, repeating: set[str]) -> None:
+        """Call this once the download is filed. It leaves alone those who are in it."""
+        for student in sorted(repeating.intersection(self.class_list.holders) - self.report.filed):
+            self.set_aside(student)
+            self.report.questions.append((student, SET_ASIDE.format(lab=self.report.lab)))
+
+    def note_unplaced(self, evidence: Mapping[str, str]) -> None:
+        """Work that a student shares explains the evidence, even if they leave the group later."""
+        class_list, ledger = self.class_list, self.class_list.ledger
+        teams = set(map(class_list.team_of, [*class_list.holders, *self.report.filed]))
+        with_work = {member for team in teams for member in team.members}
+        found = {**ledger.unplaced, **evidence}.items()
+        ledger.unplaced = {id_: why for id_, why in found if class_list.id_of(id_) not in with_work}
+
+    def _file_group(self, team: Owners, deliveries: Mapping[str, Delivery]) -> None:
         """A student who works alone is a group of one."""
         filed = choose_holders(deliveries, team.holders, self.class_list.ledger.attempts)
         for holder, delivery in filed.items():
@@ -64,7 +108,7 @@ class Filing:
         if folder.is_dir() and (change is Change.SAME or holds(folder, delivery.files)):
             listed_under = self.report.unchanged
             # Any file beside the reason was put there by the instructor, and settles a refusal.
-            refusal = delivery.refusal if file_names(folder) == delivery.files.keys() else None
+            refusal = delivery.refusal if file_names(folder) == delivery.files.keys() else ""
             if attempt.timestamp != (before.timestamp if before else None):
                 self.changes.set_time(student, attempt.timestamp)
         else:
@@ -74,29 +118,6 @@ class Filing:
             if before and change is not Change.SAME and is_older(attempt, before):
                 self.report.questions.append((student, OLDER))
         if refusal:
-            self.report.refused[student] = not_collected_text(refusal)
+            self.report.refused[student] = refusal
         else:
             listed_under.append(student)
-
-
-SET_ASIDE = (
-    "The roster is mostly another class than last time, so their earlier work does not count, and "
-    "is in collected/{lab}/attempts. For a new term, start a new folder: the other assignments, "
-    "the due dates and the decisions here are still the earlier class's."
-)
-
-
-def repeating_students(before: ClassList, roster: Collection[str]) -> set[str]:
-    """Those in both classes, if at least half have left and at least half are new."""
-    earlier = set(before.listed or before.holders)
-    in_both = earlier.intersection(roster)
-    is_another_class = 2 * len(in_both) <= min(len(earlier), len(roster))
-    return in_both if is_another_class else set()
-
-
-def set_aside_earlier_work(filing: Filing, repeating: set[str]) -> None:
-    """Call this once the download is filed. It leaves alone those who are in it."""
-    report = filing.report
-    for student in sorted(repeating.intersection(filing.class_list.holders) - report.filed):
-        filing.set_aside(student)
-        report.questions.append((student, SET_ASIDE.format(lab=report.lab)))

@@ -13,9 +13,7 @@ from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.decisions import DecisionKind
 from lsq_grader.gradebook.ledger import ClassList
-from lsq_grader.lms.groups import GroupList
 from lsq_grader.lms.roster import Roster
-from lsq_grader.transfer.collect.matching import Matches
 
 LEFT = (
     "No longer on the roster: {}. If it lists only a part of the class, collect again with the "
@@ -28,7 +26,7 @@ class CollectReport:
     """Each student is in exactly one of the seven groups from `collected` to `missing`."""
 
     lab: str
-    system: str
+    system: str = ""
     names: dict[str, str] = field(default_factory=dict)
     collected: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
@@ -103,22 +101,9 @@ def print_report(report: CollectReport, console: Console) -> None:
         say(console, note)
 
 
-def start_report(
-    lab: str, matches: Matches, roster: Roster | None, groups: GroupList, ids: Mapping[str, str]
-) -> CollectReport:
-    inferred = {
-        (claim.inferred_from, ids[claim.student]) for claim in matches.claims if claim.inferred_from
-    }
-    report = CollectReport(
-        lab,
-        matches.system.title,
-        names={ids[student.id]: student.name for student in roster.students} if roster else {},
-        matched_files=len(matches.claims),
-        unmatched=matches.unmatched,
-        ignored=matches.ignored,
-        superseded=matches.superseded,
-        inferred=sorted(inferred),
-    )
+def report_roster(roster: Roster | None, ids: Mapping[str, str], report: CollectReport) -> None:
+    """`ids` lead from the roster's ids to those under which the work is filed."""
+    report.names = {ids[student.id]: student.name for student in roster.students} if roster else {}
     if changed := [(written, used) for written, used in ids.items() if written != used]:
         report.notes.append(
             f"{len(changed)} ids keep the form that they have in the files or had before, such as "
@@ -136,11 +121,6 @@ def start_report(
             f"If names look wrong ({', '.join(accented[:3]) or 'none has accents'}), save it as "
             "CSV UTF-8 and collect again."
         )
-    if groups.not_on_roster:
-        report.questions.append(
-            ("", f"In a group, but not on the roster: {', '.join(groups.not_on_roster)}.")
-        )
-    return report
 
 
 def finish_report(class_list: ClassList, report: CollectReport) -> None:

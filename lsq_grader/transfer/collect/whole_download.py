@@ -1,30 +1,26 @@
 """Collecting a whole download: the order of the steps."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
-from lsq_grader.core.students import Student
-from lsq_grader.gradebook.deadlines import Deadlines, LatePolicy
-from lsq_grader.gradebook.ledger import ClassList, Ledger, Owners, kept_roster
-from lsq_grader.gradebook.recording import add_students
-from lsq_grader.gradebook.ties import tie_decisions
+from lsq_grader.gradebook.deadlines import Deadlines
+from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster
-from lsq_grader.lms.groups import GroupList, likely_partners, read_groups
+from lsq_grader.lms.groups import likely_partners, read_groups
 from lsq_grader.lms.roster import Roster
 from lsq_grader.transfer.collect.archive import open_download
 from lsq_grader.transfer.collect.attempts import Source
-from lsq_grader.transfer.collect.deliveries import read_delivery
-from lsq_grader.transfer.collect.filing import Filing, repeating_students, set_aside_earlier_work
+from lsq_grader.transfer.collect.enrolling import Enrolment
+from lsq_grader.transfer.collect.filing import Filing
 from lsq_grader.transfer.collect.matching import Matches, match_files
 from lsq_grader.transfer.collect.regrouping import move_work, settle_what_stayed
-from lsq_grader.transfer.collect.report import CollectReport, finish_report, start_report
+from lsq_grader.transfer.collect.report import CollectReport, finish_report
 from lsq_grader.transfer.collect.store import Changes, finish_changes
-from lsq_grader.transfer.rosters import enrol, note_excused, people_with
+from lsq_grader.transfer.rosters import note_excused, people_with
 
 
 def collect(
@@ -36,54 +32,29 @@ def collect(
     with _writing():
         finish_changes(course, lab)
     path = roster or kept_roster(course, lab)
-    listed = read_roster(path) if path else None
-    times = listed.times() if listed else None
-    group_list = _read_groups(course, lab, groups, listed)
+    listed, report = read_roster(path) if path else None, CollectReport(lab)
+    teams = _read_groups(course, groups, listed, report)
 
     with open_download(download) as entries, _writing():
         tables = [each for each in (path, groups) if each]
-        matches = match_files(download, entries, listed, group_list.groups, tables)
+        matches = match_files(download, entries, listed, teams, tables, report)
         check_assignment(course, lab, download, matches)
-        rows = listed.students if listed else [Student(id=id_) for id_ in matches.files]
-        people = enrol(course, lab, rows, listed)
-        before = ClassList(course, lab)
-        ids = _filing_ids(before, rows, matches)
-        report = start_report(lab, matches, listed, group_list, ids)
-        add_students(course, (each.model_copy(update={"id": ids[each.id]}) for each in rows))
-
-        if before.holders:
-            tie_decisions(LatePolicy(course, lab))
-        ledger = Ledger.load(course, lab)
-        repeating = repeating_students(before, ids.values()) if listed else set()
-        here = set(map(before.id_of, ids.values()))
-        report.left = [id_ for id_ in before.listed if id_ not in here and not repeating]
-        # A roster may list only a part of the class, which must not spare the others their zero.
-        absent = (id_ for id_ in report.left if id_ not in before.owners)
-        stay = [id_ for id_ in absent if not people.of(lab, id_).is_anonymous]
-        ledger.students = [*ids.values(), *stay] if listed else None
-        ledger.groups = {id_: its for id_, its in ledger.groups.items() if id_ not in repeating}
-        if groups:
-            ledger.groups = {ids[student]: group for student, group in group_list.groups.items()}
-        ledger.groups = _current_groups(ledger.groups, listed, matches, ids)
-        if listed and (extensions := listed.extensions()) is not None:
-            granted = ledger.extensions.items()
-            ledger.extensions = {
-                s: t for s, t in granted if not roster or before.id_of(s) not in here
-            }
-            ledger.extend({ids[student]: time for student, time in extensions.items()})
+        enrolment = Enrolment(course, lab, listed, matches, report)
+        before, ids = enrolment.before, enrolment.ids
+        ledger = enrolment.next_ledger(teams if groups else None, is_fresh=roster is not None)
         report.questions += move_work(before, ClassList(course, lab, ledger))
 
         source = Source(matches.system.title, matches.system.download.sorted_by_hand, zone)
         filing = Filing(source, ClassList(course, lab, ledger), Changes(course, lab), report)
-        _file_all(filing, matches, ids, times or {}, listed.drafts() if listed else set())
+        filing.file_all(matches, ids)
         settle_what_stayed(before, filing)
-        set_aside_earlier_work(filing, repeating)
+        filing.set_aside_earlier_work(enrolment.repeating)
         if listed and not groups and not ledger.groups:
             matches.may_own |= likely_partners(listed, matches.files)
-        ledger.unplaced = _unplaced(filing, matches, ids, times or {})
+        filing.note_unplaced({ids[id_]: why for id_, why in matches.may_own.items() if id_ in ids})
         filing.changes.commit(ledger, listed.table if listed else None)
         if roster and listed:
-            note_excused(course, lab, people, listed)
+            note_excused(course, lab, before.people, listed)
 
     finish_report(ClassList(course, lab), report)
     return report
@@ -99,86 +70,22 @@ def _writing() -> Iterator[None]:
         ) from None
 
 
-def _read_groups(course: Course, lab: str, path: Path | None, roster: Roster | None) -> GroupList:
+def _read_groups(
+    course: Course, path: Path | None, roster: Roster | None, report: CollectReport
+) -> dict[str, str]:
+    """By the roster's id."""
     if roster is None:
         if path:
             raise CourseError("--groups needs the class list as well. Give --roster.")
-        return GroupList()
-    if path:
-        return read_groups(path, roster)
-    kept = ClassList(course, lab, people=people_with(course, lab, roster.students, roster))
-    groups = {id_: kept.groups.get(kept.id_of(id_)) for id_ in roster.rows}
-    return GroupList({id_: group for id_, group in groups.items() if group})
-
-
-def _filing_ids(known: ClassList, rows: list[Student], matches: Matches) -> dict[str, str]:
-    """For each row, the id that this assignment has for that person, or will have."""
-    ids = {each.id: known.id_for_row(each.id) for each in rows}
-    uses = Counter(ids.values())
-    ids = {row: id_ if uses[id_] == 1 else row for row, id_ in ids.items()}  # two accounts
-    in_use = {*known.listed, *known.holders}
-    for claim in matches.claims:
-        is_free = claim.spelled_id and not known.people.is_listed(claim.spelled_id)
-        if is_free and ids[claim.student] not in in_use:
-            ids[claim.student] = claim.spelled_id
-    return ids
-
-
-def _current_groups(
-    groups: Mapping[str, str], roster: Roster | None, matches: Matches, ids: Mapping[str, str]
-) -> dict[str, str]:
-    """Where the roster knows a group's members, it has the last word."""
-    told = {ids[student]: group for student, group in roster.groups().items()} if roster else {}
-    # Not Moodle's default group, which is where it puts those who are in none.
-    real, known = {*groups.values(), *(each.group for each in matches.claims)}, set(told.values())
-    kept = {id_: group for id_, group in groups.items() if group not in known}
-    return kept | {id_: group for id_, group in told.items() if group in real}
-
-
-def _file_all(
-    filing: Filing,
-    matches: Matches,
-    ids: Mapping[str, str],
-    times: Mapping[str, datetime],
-    drafts: set[str],
-) -> None:
-    """One group at a time, so that memory does not grow with the class."""
-    class_list = filing.class_list
-    # Canvas's name for a group's file includes one member, who may have left it since.
-    holder_of_file = {
-        name: holder
-        for holder, attempt in class_list.ledger.attempts.items()
-        if attempt.by_group and holder in class_list.groups
-        for name in attempt.all_downloaded_names
-    }
-    senders_by_team: dict[Owners, dict[str, str]] = defaultdict(dict)
-    for sender, claimed in sorted(matches.files.items()):
-        claim, student = claimed[0][1], ids[sender]
-        if claim.named_after_group and not claim.group:
-            student = holder_of_file.get(claim.downloaded_name, student)
-        senders_by_team[class_list.team_of(student)][sender] = ids[sender]
-
-    limit = class_list.course.limits.folder_mb
-    for team, senders in senders_by_team.items():
-        deliveries = {
-            id_: read_delivery(
-                id_, matches.files[sender], times.get(sender), sender in drafts, limit
-            )
-            for sender, id_ in senders.items()
-        }
-        filing.file_group(team, deliveries)
-
-
-def _unplaced(
-    filing: Filing, matches: Matches, ids: Mapping[str, str], times: Collection[str]
-) -> dict[str, str]:
-    """Work that a student shares explains the evidence, even if they leave the group later."""
-    evidence = dict.fromkeys(times, "the roster says that they handed in") | matches.may_own
-    class_list = filing.class_list
-    found = class_list.ledger.unplaced | {ids[id_]: evidence[id_] for id_ in evidence if id_ in ids}
-    teams = set(map(class_list.team_of, [*class_list.holders, *filing.report.filed]))
-    with_work = {member for team in teams for member in team.members}
-    return {id_: why for id_, why in found.items() if class_list.id_of(id_) not in with_work}
+        return {}
+    if path is None:
+        people = people_with(course, report.lab, roster.students, roster)
+        kept = ClassList(course, report.lab, people=people)
+        return {id_: group for id_ in roster.rows if (group := kept.groups.get(kept.id_of(id_)))}
+    groups, unknown = read_groups(path, roster)
+    if unknown:
+        report.questions.append(("", f"In a group, but not on the roster: {', '.join(unknown)}."))
+    return groups
 
 
 def check_outside_submitted(course: Course, lab: str, download: Path) -> None:

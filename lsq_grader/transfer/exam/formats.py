@@ -8,7 +8,6 @@ from pathlib import Path
 from string import ascii_uppercase as VERSIONS
 from typing import Any
 
-import jinja2
 from text2qti.config import Config
 from text2qti.err import Text2qtiError
 from text2qti.qti import QTI
@@ -16,13 +15,12 @@ from text2qti.quiz import Quiz
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import digest_of, working_in
-from lsq_grader.reports.html import pages
 from lsq_grader.reports.html.formulas import glyph_sheet, with_drawings, with_tex
 from lsq_grader.reports.html.markup import markdown_html
+from lsq_grader.reports.html.pages import with_templates_of
 from lsq_grader.transfer.exam.drawing import Pool
 
-_LOADERS: list[Any] = [jinja2.PackageLoader(__package__), pages.TEMPLATES.loader]
-_TEMPLATES = pages.TEMPLATES.overlay(loader=jinja2.ChoiceLoader(_LOADERS))
+_TEMPLATES = with_templates_of("lsq_grader.transfer.exam")
 _TEMPLATES.filters = _TEMPLATES.filters | {
     "markdown": markdown_html,
     "base64": lambda content: base64.b64encode(content).decode(),

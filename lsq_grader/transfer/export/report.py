@@ -54,12 +54,8 @@ def print_report(report: ExportReport, console: Console) -> None:
     say(console, f"{report.lab}, in {report.system} format: {', '.join(counts)}.", "bold")
     held_back = [f"{who(student)}: {why}" for student, why in report.held_back.items()]
     print_list(console, "Held back, with no grade or feedback", held_back, "bold red")
-    print_list(
-        console,
-        f"{report.system} cannot place their feedback, so send them their page from feedback/",
-        list(map(who, report.without_feedback)),
-        "bold yellow",
-    )
+    title = f"{report.system} cannot place their feedback, so send them their page from feedback/"
+    print_list(console, title, list(map(who, report.without_feedback)), "bold yellow")
     print_list(console, "Excused, and left so", list(map(who, report.excused)))
     print_list(console, report.how_to_excuse, list(map(who, report.to_excuse)))
     print_list(console, "Dropped, with no grade", list(map(who, report.dropped)))

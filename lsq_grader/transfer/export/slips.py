@@ -53,7 +53,7 @@ def _marks(
 ) -> Iterator[tuple[Standing, tuple[str, str, str], Mark]]:
     """Each with its answer: the notebook, the grade id and a digest."""
     for standing in everybody:
-        notebooks = standing.result.notebooks if standing.result and standing.is_holder else {}
-        for name, notebook in notebooks.items():
-            for grade_id, mark in standing.marks[name].items():
-                yield standing, (name, grade_id, notebook.answers.get(grade_id, "")), mark
+        if standing.result and standing.is_holder:
+            for (name, grade_id), mark in standing.marks_by_cell.items():
+                digest = standing.notebooks[name].answers.get(grade_id, "")
+                yield standing, (name, grade_id, digest), mark
