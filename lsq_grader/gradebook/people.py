@@ -175,7 +175,9 @@ class People:
     def questions(self, among: Collection[Person] | None = None) -> dict[Person, str]:
         """For those who share only a name or digits with somebody, and never a roster."""
         by_name: dict[tuple[str, ...], list[Person]] = defaultdict(list)
-        for person in dict.fromkeys(self._by_key.values()) if among is None else among:
+        if among is None:
+            among = dict.fromkeys(self._by_key.values())
+        for person in among:
             for each in person.listings:
                 for name in each.names or filter(is_lasting, [each.id]):
                     by_name[tuple(sorted(words(name)))].append(person)

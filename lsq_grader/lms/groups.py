@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.students import id_from_cell, words
@@ -26,8 +27,12 @@ LARGEST_TEAM = 5  # a larger group in a roster is taken for a tutorial group
 NUMBERED = re.compile(r"(.*\D)?0*[1-9]\d*|(.* )?[a-z]")
 
 
-def read_groups(path: Path, roster: Roster) -> tuple[dict[str, str], list[str]]:
-    """The group of each student who has one, by the roster's id; and those not on the roster."""
+class GroupList(NamedTuple):
+    groups: dict[str, str]  # for each student in a group, by the roster's id, the group's name
+    not_on_roster: list[str]
+
+
+def read_groups(path: Path, roster: Roster) -> GroupList:
     table = read_table(path, [*GROUP, *STUDENT, *roster.lms_id_headings], expected=EXPECTED)
     group_column, lms_id_column = table.column(GROUP), table.column(roster.lms_id_headings)
     student_column = table.column(STUDENT) if lms_id_column is None else lms_id_column
@@ -69,7 +74,7 @@ def read_groups(path: Path, roster: Roster) -> tuple[dict[str, str], list[str]]:
             f"In {path}, {odd[0]!r} is not named like the other groups. If its {sizes[odd[0]]} "
             "students work alone, empty their cells. If they hand in together, add a number."
         )
-    return groups, not_on_roster
+    return GroupList(groups, not_on_roster)
 
 
 def likely_partners(roster: Roster, senders: Collection[str]) -> dict[str, str]:

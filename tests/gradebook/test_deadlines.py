@@ -220,6 +220,7 @@ def test_one_row_settles_all_the_work_that_is_there_with_no_time(hand_in):
     policy = LatePolicy(course, LAB)
     assert policy.lateness("00701", None) == Lateness()
     assert policy.lateness("00702", None).fraction == 0.1
+    assert list(standings(course, LAB)) == ["00701", "00702", "00703"]
 
 
 def test_the_row_for_everybody_does_not_excuse_what_canvas_calls_late(hand_in):

@@ -10,6 +10,7 @@ from reports.term.conftest import DECISIONS, THIRD
 
 from lsq_grader.core.errors import CourseError
 from lsq_grader.gradebook.deadlines import LatePolicy
+from lsq_grader.gradebook.ledger import Ledger
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.reports.feedback.publish import feedback_page
 from lsq_grader.transfer.collect import collect
@@ -105,6 +106,17 @@ def test_set_points_do_not_pass_to_a_new_answer(term):
     assert changed.score is None and "line 9 sets points for an answer that" in changed.cause
     with_rows(term, "lab,author,points,centre: 1,Still so")
     assert standings(term, LAB)["author"].score == 7
+
+
+def test_the_ledger_alone_ties_rows_to_work_and_its_damage_is_named(term):
+    with_rows(term, "lab,author,points,centre: 1,A regrade")
+    exported(term, LAB)
+    assert len(Ledger.load(term, LAB).tied) == 3  # with the two `handed in` rows
+    folder = term.root / "collected" / LAB
+    assert {path.name for path in folder.glob("*.json")} == {"ledger.json", "exported.json"}
+    write(folder / "ledger.json", '{"format": 3, "tied": {"a": 1}}')
+    with pytest.raises(CourseError, match="ledger.json is damaged"):
+        standings(term, LAB)
 
 
 @pytest.mark.parametrize(("student", "waits"), [("late", True), ("ill", False), ("dropped", False)])
