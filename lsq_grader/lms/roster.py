@@ -69,6 +69,7 @@ class Roster(ABC):
     def directory(self) -> Directory:
         return Directory(self.students)
 
+    @cached_property
     def groups(self) -> dict[str, str]:
         """Each student's group, if the system's own roster tells who hands in together."""
         column = self.table.column(self.group_headings)
@@ -78,6 +79,10 @@ class Roster(ABC):
         """When each student handed in, if the roster has a column for it."""
         column = self.table.column(self.time_headings)
         return None if column is None else self.times_in(column)
+
+    def drafts(self) -> set[str]:
+        """Those whose work is in the download although they have not submitted it."""
+        return set()
 
     def extensions(self) -> dict[str, datetime] | None:
         """The later due times that some students have been given, if the roster tells."""

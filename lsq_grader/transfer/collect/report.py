@@ -13,9 +13,7 @@ from lsq_grader.core.wording import attention_text
 from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.decisions import DecisionKind
 from lsq_grader.gradebook.ledger import ClassList
-from lsq_grader.lms.groups import GroupList
 from lsq_grader.lms.roster import Roster
-from lsq_grader.transfer.collect.matching import Matches
 
 LEFT = (
     "No longer on the roster: {}. If it lists only a part of the class, collect again with the "
@@ -28,7 +26,7 @@ class CollectReport:
     """Each student is in exactly one of the seven groups from `collected` to `missing`."""
 
     lab: str
-    system: str
+    system: str = ""
     names: dict[str, str] = field(default_factory=dict)
     collected: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
@@ -103,22 +101,9 @@ def print_report(report: CollectReport, console: Console) -> None:
         say(console, note)
 
 
-def start_report(
-    lab: str, matches: Matches, roster: Roster | None, groups: GroupList, ids: Mapping[str, str]
-) -> CollectReport:
-    inferred = {
-        (claim.inferred_from, ids[claim.student]) for claim in matches.claims if claim.inferred_from
-    }
-    report = CollectReport(
-        lab,
-        matches.system.title,
-        names={ids[student.id]: student.name for student in roster.students} if roster else {},
-        matched_files=len(matches.claims),
-        unmatched=matches.unmatched,
-        ignored=matches.ignored,
-        superseded=matches.superseded,
-        inferred=sorted(inferred),
-    )
+def report_roster(roster: Roster | None, ids: Mapping[str, str], report: CollectReport) -> None:
+    """`ids` lead from the roster's ids to those under which the work is filed."""
+    report.names = {ids[student.id]: student.name for student in roster.students} if roster else {}
     if changed := [(written, used) for written, used in ids.items() if written != used]:
         report.notes.append(
             f"{len(changed)} ids keep the form that they have in the files or had before, such as "
@@ -136,11 +121,6 @@ def start_report(
             f"If names look wrong ({', '.join(accented[:3]) or 'none has accents'}), save it as "
             "CSV UTF-8 and collect again."
         )
-    if groups.not_on_roster:
-        report.questions.append(
-            ("", f"In a group, but not on the roster: {', '.join(groups.not_on_roster)}.")
-        )
-    return report
 
 
 def finish_report(class_list: ClassList, report: CollectReport) -> None:
@@ -158,15 +138,10 @@ def finish_report(class_list: ClassList, report: CollectReport) -> None:
     report.questions += (("", each) for each in dict.fromkeys(map(questions.get, here)) if each)
     _ask_with_decisions(class_list, report)
 
-    undeclared = [
-        student
-        for student, attempt in class_list.ledger.attempts.items()
-        if attempt.named_after_group and student not in class_list.groups
-    ]
-    if undeclared and report.missing:
+    if class_list.ungrouped and report.missing:
         report.notes.append(
-            f"Submissions that do not have their student's name: {len(undeclared)}. If groups "
-            "handed them in, collect again with --groups."
+            f"Submissions that do not have their student's name: {len(class_list.ungrouped)}. "
+            "The missing may share them, and need attention until you collect again with --groups."
         )
 
 
@@ -190,16 +165,8 @@ def _ask_with_decisions(class_list: ClassList, report: CollectReport) -> None:
         elif holder in replaced and policy.has_outdated_row(holder):
             report.questions.append((holder, NO_TIMES[NoTime.ROW_OUTDATED]))
 
-    attempts = ledger.attempts.values()
-    has_penalty = policy.penalises and policy.due
-    late = [attempt for attempt in attempts if attempt.marked_late]
-    if late and not has_penalty:
+    late = [attempt for attempt in ledger.attempts.values() if attempt.marked_late]
+    if late and not (policy.penalises and policy.due):
         report.notes.append(
             f"{late[0].system} marks {len(late)} as late. c.Deadlines sets no penalty for {lab}."
-        )
-    knows_of_times = any(each.time or each.why_no_time or each.marked_on_time for each in attempts)
-    if has_penalty and not knows_of_times:
-        report.notes.append(
-            "All work counts as on time. To give times, add a column called submitted to the "
-            "roster."
         )
