@@ -15,9 +15,9 @@ from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import printable
 from lsq_grader.core.values import DECIMALS
 from lsq_grader.gradebook.aside import ASIDE, Why, put_aside
-from lsq_grader.gradebook.database import change_gradebook, read_result, rows_of
+from lsq_grader.gradebook.database import change_gradebook, read_gradebook, read_result, rows_of
 from lsq_grader.gradebook.marks import HISTORY, write_mark
-from lsq_grader.marking.questions import QuestionToMark
+from lsq_grader.marking.questions import QuestionToMark, read_questions
 
 LONGEST_COMMENT = 10_000
 
@@ -84,6 +84,16 @@ def open_conflicts(
         if found and _judge(record, sent, found) is SaveStatus.CONFLICT:
             conflicts[row.student, sent.question, sent.id] = (sent, found)
     return list(conflicts.values())
+
+
+def holders_in_conflict(course: Course, lab: str) -> set[str]:
+    """Whose submissions have an answer with an open conflict."""
+    with read_gradebook(course) as database:
+        if not rows_of(database, ASIDE, assignment=lab, why=Why.CONFLICT):
+            return set()  # reading the questions means reading every notebook
+        questions, _ = read_questions(course, lab)
+        conflicts = open_conflicts(database, course, lab, questions)
+    return {questions[sent.question].answers[sent.handle].student for sent, _ in conflicts}
 
 
 class _Record(NamedTuple):

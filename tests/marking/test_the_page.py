@@ -10,6 +10,8 @@ from classroom import LAB, decide, feedback, grade, mark, run
 from marked_class import SCHEME, Marker, editing_source, hand_in, marking_page
 
 from lsq_grader.gradebook.standings import standings
+from lsq_grader.transfer.export import export
+from lsq_grader.transfer.export.decide import IN_CONFLICT
 
 NARROW = {"width": 1024, "height": 640}
 
@@ -243,6 +245,8 @@ def test_conflicts_and_a_regrade_request(course, browser, tmp_path):
     mark(course, "first", "why", 0.25)
     mark(course, "twin", "why", 0.5)
     run(course.root, "lsq", "mark", LAB, "--import", file, status=1)
+    mark(course, "first", "more", 0)
+    assert export(course, LAB, None, tmp_path / "upload").held_back["first"] == IN_CONFLICT
 
     with marking_page(course) as address, browser.new_context() as context:
         marker = Marker(context, address, "Simulated A")
@@ -255,6 +259,7 @@ def test_conflicts_and_a_regrade_request(course, browser, tmp_path):
         marker.page.reload()
         marker.wait()
         assert marker.reads("alarms") == ""
+        assert "first" in export(course, LAB, None, tmp_path / "upload").exported
 
         marker.press("g", *"oth", "Enter")
         marker.click("centre: 1 of 2")

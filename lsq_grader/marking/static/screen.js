@@ -174,7 +174,7 @@ function drawDone() {
   if (following) say(button(`↵ Go on to ${following.title}`, () => press("Enter"), "primary"));
   else if (backend.isPacket) say(button("Save marks", saveToFile, "primary"), " and send that file back.");
   else if (!question) say("To change a score, press G and choose the student.");
-  else if (!waiting.length) say("That was the last. Press Ctrl-C where lsq mark runs, and then export.");
+  else if (!waiting.length) say("That was the last. Settle any conflicts above, press Ctrl-C where lsq mark runs, and then export.");
   $("done").replaceChildren(...lines);
 }
 

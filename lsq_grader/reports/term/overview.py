@@ -32,7 +32,7 @@ ANONYMOUS = (
 
 class LastExport(BaseModel):
     scores: dict[str, float | None] = {}  # in the assignment's own points; None for an excusal
-    held_back: set[str] = set()
+    held_back: set[str] = set()  # although their score was final
     feedback_waited: bool = False
     excused_in_lms: set[str] = set()  # by the newest roster, which may be newer than the export
     column: str | None = None  # the heading that they are excused under
@@ -99,6 +99,7 @@ class AssignmentState:
 @dataclass(frozen=True)
 class Overview:
     assignments: list[AssignmentState]
+    deleted: list[str]  # the assignments that were graded, and are no longer in `source/`
     names: dict[str, str]
     ids: dict[Person, dict[str, str]]  # everybody, with their id in each collected assignment
     questions: dict[Person, str]  # about those who may be in the table twice
@@ -133,4 +134,5 @@ def read_overview(course: Course, map_: Callable[..., Iterable[Any]] = map) -> O
         anonymous = (person for person in ids if person.is_anonymous)
         questions |= {person: ANONYMOUS.format(lab=min(ids[person])) for person in anonymous}
     now = datetime.now(UTC).replace(tzinfo=None)
-    return Overview(assignments, names, ids, questions, deadlines, now)
+    deleted = sorted(lab for lab in due if lab not in labs and course.submitters(lab))
+    return Overview(assignments, deleted, names, ids, questions, deadlines, now)

@@ -15,7 +15,7 @@ from lsq_grader.core.text import print_list, say
 from lsq_grader.reports.term.overview import AssignmentState, BriefStanding, LastExport, Overview
 from lsq_grader.sandbox.launcher import confinement, self_test
 
-_COUNTS = ("Collected", "Graded", "Unmarked", "Held back", "Exported")
+_COUNTS = ("Collected", "Graded", "Unmarked", "To settle", "Exported")
 
 
 class Step(Enum):
@@ -54,9 +54,12 @@ def print_progress(overview: Overview, console: Console) -> bool:
     say(console, "")
     for advice in _next_commands(overview, names, steps):
         say(console, f"Next: {advice}")
+    print_list(
+        console, "In no total, because source/ no longer has them", overview.deleted, "bold yellow"
+    )
     questions = sorted(set(overview.questions.values()))
     print_list(console, "For you to settle, before they have a total", questions, "bold yellow")
-    return bool(questions) or any(map(_held_back, steps.values()))
+    return bool(questions) or any(map(_to_settle, steps.values()))
 
 
 def describe_confinement(course: Course) -> str:
@@ -71,10 +74,10 @@ def _counts(state: AssignmentState, steps: Counter[Step]) -> list[int]:
     everybody = [each for each in state.standings.values() if each.status is not Status.DROPPED]
     collected = sum(each.holder in state.holders for each in everybody)
     graded = sum(each.status is Status.GRADED for each in everybody)
-    return [collected, graded, steps[Step.MARK], _held_back(steps), steps[Step.DONE]]
+    return [collected, graded, steps[Step.MARK], _to_settle(steps), steps[Step.DONE]]
 
 
-def _held_back(steps: Counter[Step]) -> int:
+def _to_settle(steps: Counter[Step]) -> int:
     return steps[Step.SETTLE] + steps[Step.EXPORT_HELD_BACK]
 
 

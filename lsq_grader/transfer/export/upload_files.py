@@ -71,9 +71,10 @@ def export(
         write_atomically(grades_file, table)
     except OSError as error:
         raise CourseError(f"Nothing can be written to {output}: {error}.") from None
+    unfinished = {id_ for id_, standing in everybody.items() if standing.cause}
     last = LastExport.load(course, lab)
     last.scores = {id_: everybody[id_].score for id_ in [*report.exported, *report.to_excuse]}
-    last.held_back = set(report.held_back)
+    last.held_back = {id_ for id_ in report.held_back if id_ not in unfinished}
     last.feedback_waited = bool(report.feedback_waits)
     last.save(course, lab)
     return report

@@ -1,5 +1,6 @@
 import csv
 import os
+import shutil
 
 import pytest
 from classroom import LAB, ORDINARY, configure, grade, mark, run, solved, submit, write_source
@@ -174,3 +175,18 @@ def test_last_years_work_is_not_a_repeating_students_grade(term):
 def test_a_download_of_late_work_alone_keeps_the_rest(term):
     report = hand_in(term, THIRD, {"late": solved(term, THIRD)})
     assert "author" in report.kept and not report.questions
+
+
+def test_a_student_who_was_held_back_and_is_now_marked_only_waits_for_an_export(term):
+    assert list(export(term, THIRD, None, term.root / "upload").held_back) == ["author"]
+    mark(term, "author", "explain", 1, lab=THIRD)
+    assert "lsq export third --output upload  (1 to export)" in progress(term)
+
+
+def test_a_deleted_assignment_does_not_leave_the_totals_unnoticed(term):
+    shutil.rmtree(term.source(THIRD))
+    configure(term.root, "c.Deadlines.due.pop('third')")
+    assert table(term)["copier"]["out_of"] == "14"
+    assert "source/ no longer has them (1) third" in " ".join(
+        progress(term).replace(":", "").split()
+    )
