@@ -27,13 +27,13 @@ GENERATED_ID = re.compile(rf"\w+-(hints|solution|check)|{RULES_ID}|{LAST_CHECK_I
 _GENERATED = "lsq_generated"
 
 CREDIT_RULE = """\
-An answer that fails a case is judged by its results. One slip earns half the points. A slip is \
-a result that is off by a factor, by a sign or in one part, a common mistake that the grader \
-knows, or anything that spoils at most half of the examples and half of the hidden cases. It \
-earns three quarters if no example shows it, or if only the form is wrong (swapped, transposed, \
-without the first row, or with an input changed). Two slips earn a quarter. An answer whose \
-results show neither one slip nor two earns nothing, such as one that always raises an error or \
-leaves out what the exercise is about."""
+An answer that fails a case is judged by the slips that its results show. A slip is a result \
+that is off by a factor, by a sign or in one part, a common mistake that the grader knows, or \
+anything that spoils at most half of the examples and half of the hidden cases. One slip earns \
+half the points, and two earn a quarter. A single slip earns three quarters if no example shows \
+it, or if only the form is wrong (swapped, transposed, without the first row, or with an input \
+changed). Any other answer earns nothing, such as one that always raises an error or leaves out \
+what the exercise is about."""
 HOW_IT_WORKS = """\
 **How this works.** The exercises carry {automatic:g} points and the written answers {written:g}. \
 Run the cells from the top. In each exercise, replace `raise \

@@ -60,6 +60,7 @@ class NoteKind(StrEnum):
     NEAR_MISS = auto()
     TWO_SLIPS = auto()
     TOO_FAR = auto()
+    BESIDE_THE_TASK = auto()
     BARS = auto()
     KNOWN_SHARE = auto()
     BEST_OF_SEVERAL = auto()

@@ -41,6 +41,7 @@ NOTES = {
     NoteKind.NEAR_MISS: "One slip earns half.",
     NoteKind.TWO_SLIPS: "Two slips earn a quarter.",
     NoteKind.TOO_FAR: "No points: the results do not show the right method with one or two slips.",
+    NoteKind.BESIDE_THE_TASK: "No points: this leaves out what the exercise is about.",
     NoteKind.BARS: "Each bar that is met earns its share.",
     NoteKind.KNOWN_SHARE: "This mistake earns a fixed share, whichever cases it passes.",
     NoteKind.BEST_OF_SEVERAL: "It is defined more than once, and the best version counts.",
@@ -93,7 +94,7 @@ CAUSES = {
     ),
     Cause.FOLDER_UNREADABLE: "Its folder cannot be read ({subject}). Check the folder.",
     Cause.BAD_TIMESTAMP: "Its {subject} holds no time. Correct or delete it.",
-    Cause.NO_NOTEBOOK: "{rejected}. Ask the student for the .ipynb file.",
+    Cause.NO_NOTEBOOK: "{rejected}. Ask the student for this assignment's notebook.",
     Cause.NO_WORKED_COPY: (
         "{rejected}, and there is no worked copy of {subject}.ipynb. Ask the student for it."
     ),

@@ -106,7 +106,7 @@ def _make_folder(
     root: Path, files: Files, given: dict[str, str], units: list[int] | None
 ) -> Course:
     if root.exists() and (root.is_file() or any(root.iterdir())):
-        raise CourseError(f"{root} is not empty. Choose a new folder, or delete that one.")
+        raise CourseError(f"{root} is not empty. Choose a new folder.")
     # The folder gets a seed of its own, and draws its quiz from that.
     write_files(root, {name: files[name] for name in files if not name.endswith(DRAWN)})
     write_given(root, {name: given[name] for name in given if not name.endswith(DRAWN)}, units)

@@ -110,7 +110,7 @@ class Slip(Enum):
     BRACKETS = "The operations happen in the wrong order. Check what the brackets enclose."
     CONDITION = "A condition does not test what it should."
     FUNCTION = "`{subject}` is not the right function there, or does not suit the other lines."
-    OPTION = "A NumPy function's options do not suit this use. Read its help."
+    OPTION = "A function's options do not suit this use. Read its help."
     VARIABLE = "`{subject}` stands where another value belongs."
     TRANSPOSE = "Rows and columns are confused. Write down the shape of each array."
     ORDER = "Two things have changed places."

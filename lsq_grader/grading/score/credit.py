@@ -46,7 +46,7 @@ def share_earned(exercise: Exercise, outcomes: Results, passed: Sequence[bool]) 
     """The share, and the part of the rule that decided it."""
     known = next((each for each in exercise.mistakes if _is_made(each, exercise, outcomes)), None)
     if known and known.share is not None:
-        return (known.share, NoteKind.KNOWN_SHARE) if known.share else NOTHING
+        return known.share, NoteKind.KNOWN_SHARE if known.share else NoteKind.BESIDE_THE_TASK
     public, hidden = passed[: len(exercise.public)], passed[len(exercise.public) :]
     if any(example.compare == "rmse" for example in exercise.examples):
         return (sum(passed) / len(passed), NoteKind.BARS) if any(hidden) else NOTHING
@@ -166,7 +166,9 @@ def _further_slips(
         return bool({RIGHT, difference} & differences(case))
 
     wrong = [case for case, each in values.items() if each.value is not None and not passed[case]]
-    for difference in differences(wrong[0]) if wrong else []:
+    if not wrong:
+        return
+    for difference in differences(wrong[0]):
         # One wrong result has some factor or offset by chance, so a difference has to explain two.
         if difference is RIGHT or all(explains(difference, case) for case in wrong[1:2]):
             cost = WRONG_FORM if difference.slip in FORMS else ONE_SLIP
