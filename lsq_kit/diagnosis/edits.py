@@ -204,7 +204,9 @@ def _of_operators(node: Any) -> Iterator[Change]:
             a, b = _held(left), _held(right)
             for other in MISTAKEN_FOR[symbol].split():
                 slip = Slip.SIGN if {symbol, other} == {"+", "-"} else Slip.OPERATOR
-                yield slip, f"{a} {other} {b}"
+                # Turning `k + 1` into `k * 1` only drops the 1, which has a better name below.
+                if not (b == "(1)" and other in ("*", "/")):
+                    yield slip, f"{a} {other} {b}"
             yield from _matrix_operations(node, a, symbol, b)
             if symbol == "*" and b == "(2)":
                 yield Slip.OPERATOR, f"{a} ** 2"
