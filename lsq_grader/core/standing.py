@@ -54,6 +54,7 @@ class Mark:
     extra_credit: float = 0.0  # which `points` includes
     origins: Origins = ()  # of today's items, in the rubric that the marker saw
     overwritten: GivenMark | None = None  # the marking page's, if Formgrader has changed its points
+    disputed: bool = False  # another marker gave other points, and nobody has chosen yet
     waived: bool = False  # everybody has full points for it
     replaced: "Mark | None" = None  # what counted before the instructor set one student's points
 
@@ -162,9 +163,11 @@ class Standing:
         if self.attention:
             return attention_text(self.attention)
         if self.status is Status.NEEDS_MARKING:
-            if outdated := [
-                cell for (_, cell), mark in self.marks_by_cell.items() if mark.outdated
-            ]:
+            marks = self.marks_by_cell.items()
+            waiting = {cell: mark for (_, cell), mark in marks if mark.points is None}
+            if disputed := [cell for cell, mark in waiting.items() if mark.disputed]:
+                return f"There are two marks for {', '.join(disputed)}. Choose one with `lsq mark`."
+            if outdated := [cell for cell, mark in waiting.items() if mark.outdated]:
                 return (
                     f"The mark for {', '.join(outdated)} does not fit the question's present "
                     "points or rubric. Look at it again with `lsq mark`."

@@ -15,6 +15,7 @@ from lsq_grader.core.reasons import Attention, Cause
 from lsq_grader.core.results import Result
 from lsq_grader.core.standing import Standing, Status
 from lsq_grader.core.submission import read_submission
+from lsq_grader.gradebook.conflicts import open_conflicts
 from lsq_grader.gradebook.database import read_gradebook, read_results
 from lsq_grader.gradebook.deadlines import LatePolicy
 from lsq_grader.gradebook.decisions import DecisionKind, check_participants, check_students
@@ -136,7 +137,11 @@ def _read_marks(
     for (holder, notebook, name), comment in read_comments(database, lab).items():
         for standing in by_holder[holder]:
             standing.comments.setdefault(notebook, {})[name] = comment
-    for (holder, notebook, name), mark in read_marks(database, lab, schemes).items():
+    marks = read_marks(database, lab, schemes)
+    for other, mark in open_conflicts(database, lab, marks.get):
+        if other.points != mark.given.points:  # two comments are no reason to hold a grade back
+            mark.points, mark.disputed = None, True
+    for (holder, notebook, name), mark in marks.items():
         for standing in by_holder[holder]:
             standing.marks.setdefault(notebook, {})[name] = mark
     Submission = api.SubmittedAssignment

@@ -1,5 +1,6 @@
 """All that the marking page can ask for. Each method takes and returns plain data."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field, validate_call
@@ -10,15 +11,17 @@ from lsq_grader.authoring.schemes import Scheme, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.rubric import Origins, Rubric
+from lsq_grader.core.standing import Mark
 from lsq_grader.core.text import say
 from lsq_grader.gradebook.aside import Why, put_aside
+from lsq_grader.gradebook.conflicts import SentMark, open_conflicts
 from lsq_grader.gradebook.database import change_gradebook, read_gradebook
-from lsq_grader.gradebook.marks import follow_rubrics, read_identities, record_wordings
+from lsq_grader.gradebook.marks import Place, follow_rubrics, read_identities, record_wordings
 from lsq_grader.marking import views
 from lsq_grader.marking.claims import Claims
 from lsq_grader.marking.questions import Answer, QuestionToMark, read_questions, similar_together
 from lsq_grader.marking.rubrics import can_hold_rubric, change_rubric, unclear_items
-from lsq_grader.marking.saving import SentMark, open_conflicts, save
+from lsq_grader.marking.saving import save
 from lsq_grader.marking.views import Data
 from lsq_grader.reports.refresh import refresh_from_marks
 
@@ -40,7 +43,7 @@ class Desk:
             self.questions, self.held_back = read_questions(self.course, self.lab)
         self._is_fresh = False
         with read_gradebook(self.course) as database:
-            conflicts = open_conflicts(database, self.course, self.lab, self.questions)
+            conflicts = open_conflicts(database, self.lab, partial(self._mark_at, database))
         return {
             "notes": follow_rubrics(self.course, self.lab),
             "questions": self.progress(student),
@@ -162,6 +165,14 @@ class Desk:
         """By handle."""
         marks = question.marks(database, self.lab, read_schemes(self.course, self.lab))
         return {handle: views.mark_view(mark) for handle, mark in marks.items()}
+
+    def _mark_at(self, database: Session, place: Place) -> Mark | None:
+        student, notebook, grade_id = place
+        if not (question := self.questions.get(f"{notebook}/{grade_id}")):
+            return None
+        schemes = read_schemes(self.course, self.lab)
+        marks = question.marks(database, self.lab, schemes, student=student)
+        return next(iter(marks.values()), None)
 
     def _question(self, key: str) -> QuestionToMark:
         if key not in self.questions:

@@ -18,12 +18,13 @@ from lsq_grader.core.errors import CourseError
 from lsq_grader.core.files import write_atomically
 from lsq_grader.core.standing import GivenMark, Mark
 from lsq_grader.core.text import print_list, say
+from lsq_grader.gradebook.conflicts import SaveStatus, SentMark
 from lsq_grader.gradebook.database import change_gradebook
 from lsq_grader.marking import views
 from lsq_grader.marking.claims import Claims
 from lsq_grader.marking.desk import Desk
 from lsq_grader.marking.questions import pile_of, similar_together
-from lsq_grader.marking.saving import SaveStatus, SentMark, save
+from lsq_grader.marking.saving import save
 from lsq_grader.marking.views import Data
 from lsq_grader.settings import MEGABYTE
 

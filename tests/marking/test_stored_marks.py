@@ -293,7 +293,8 @@ def test_import_is_repeatable_and_overwrites_nobody(course, tmp_path):
     said = take_back(course, sent(desk, "twin", 1), sent(desk, "other", 1))
     assert "Simulated A gave 1 of 2. The gradebook keeps 0.5 of 2, from Formgrader." in said
     assert "other, why: Simulated A gave 1 of 2. The answer has changed" in said
-    assert [why(course, name).points for name in ("twin", "other")] == [0.5, None]
+    assert [why(course, name).given.points for name in ("twin", "other")] == [0.5, None]
+    assert why(course, "twin").points is None  # until somebody chooses
     with pytest.raises(CourseError, match="holds marks for 'quiz'"):
         take_back(course, early, lab="quiz")
 

@@ -11,7 +11,6 @@ from marked_class import SCHEME, Marker, editing_source, hand_in, marking_page
 
 from lsq_grader.gradebook.standings import standings
 from lsq_grader.transfer.export import export
-from lsq_grader.transfer.export.decide import IN_CONFLICT
 
 NARROW = {"width": 1024, "height": 640}
 
@@ -65,7 +64,8 @@ def test_a_sitting(course, browser):
         marker.press("3", "Enter")
         marker.page.wait_for_selector("#alarms >> text=Formgrader gave 0.25 points")
         assert marker.reads("status") == "NOT SAVED"
-        assert points(course, "why") == {"first": 1, "twin": 0.25, "other": 1.5}
+        assert points(course, "why") == {"first": 1, "twin": None, "other": 1.5}
+        assert standings(course, LAB)["twin"].marks[LAB]["why"].given.points == 0.25
         marker.click("Use mine")
         assert stored("why") == {"first": 1, "twin": 1, "other": 1.5}
 
@@ -246,7 +246,8 @@ def test_conflicts_and_a_regrade_request(course, browser, tmp_path):
     mark(course, "twin", "why", 0.5)
     run(course.root, "lsq", "mark", LAB, "--import", file, status=1)
     mark(course, "first", "more", 0)
-    assert export(course, LAB, None, tmp_path / "upload").held_back["first"] == IN_CONFLICT
+    assert points(course, "why") == {"first": None, "twin": None, "other": None}
+    assert "two marks for why" in export(course, LAB, None, tmp_path / "upload").held_back["first"]
 
     with marking_page(course) as address, browser.new_context() as context:
         marker = Marker(context, address, "Simulated A")

@@ -12,12 +12,10 @@ from lsq_grader.gradebook.ledger import ClassList, kept_roster
 from lsq_grader.lms.detect import read_roster
 from lsq_grader.lms.roster import GradeColumn, Roster
 from lsq_grader.lms.system import ExportedGrade, Upload
-from lsq_grader.marking.saving import holders_in_conflict
 from lsq_grader.transfer.export.report import ExportReport
 
 NOT_ON_ROSTER = "The roster has no row that is this student's for certain. Give a newer one."
 NOT_COLLECTED = "The roster shows another time or another group since the download. Collect again."
-IN_CONFLICT = "An answer has two marks. Choose between them with `lsq mark`."
 
 
 def decide_grades(
@@ -30,10 +28,6 @@ def decide_grades(
     else:
         rows = [(_unlisted(everybody[id_]), present.get(id_)) for id_ in sorted(everybody)]
     changed = _changed_since_download(class_list, to.roster) if to.roster else set()
-    is_scored = any(
-        each.status is Status.GRADED and not each.is_decided for each in present.values()
-    )
-    disputed = holders_in_conflict(class_list.course, class_list.lab) if is_scored else set()
     scaled_to = _other_maximum(max(each.max_score for each in present.values()), to.column, report)
 
     grades = []
@@ -43,8 +37,6 @@ def decide_grades(
         is_decided = standing is not None and standing.is_decided
         if student.id in changed and not is_excused and not is_decided:
             grade.status, grade.cause = Status.NEEDS_ATTENTION, NOT_COLLECTED
-        elif standing and standing.holder in disputed and not is_excused and not is_decided:
-            grade.status, grade.cause = Status.NEEDS_MARKING, IN_CONFLICT
         elif standing and not is_excused and not standing.is_left_out:
             _score_or_hold_back(grade, standing, to.column, scaled_to)
         attempt = class_list.ledger.attempts.get(standing.holder) if standing else None
