@@ -231,11 +231,19 @@ class Export(ExportPlugin):
     """For `nbgrader export`: its usual columns and a status, with no 0 where there is no score."""
 
     def export(self, gradebook: Gradebook) -> None:
-        course = _course(self)
+        try:
+            self._write(_course(self), gradebook)
+        except CourseError as error:
+            raise SystemExit(str(error)) from None
+
+    def _write(self, course: Course, gradebook: Gradebook) -> None:
         people = {student.id: student for student in gradebook.students}
         rows = []
         for lab in (assignment.name for assignment in gradebook.assignments):
             if self.assignment and lab not in map(str, self.assignment):
+                continue
+            if lab not in course.labs():
+                self.log.warning("Left out %s, since source/ no longer has it.", lab)
                 continue
             for student, standing in standings(course, lab).items():
                 if self.student and student not in map(str, self.student):

@@ -87,4 +87,4 @@ def _imported(statement: ast.stmt, path: Path, top: Path) -> Iterator[tuple[Path
         base = (path.parents[dots - 1] if dots else top).joinpath(*module.split("."))
         for stem, name in [(base, alias.name), (base.joinpath(*alias.name.split(".")), "*")]:
             files = (Path(f"{stem}.py"), stem / "__init__.py")
-            yield from ((file, name) for file in files if file.is_file())
+            yield from ((file, name) for file in files if top in file.parents and file.is_file())

@@ -46,9 +46,7 @@ def release(
         raise typer.Exit(_write_solutions(course, labs[0]))
     if check:
         raise typer.Exit(_list_outdated(course, labs))
-    refused, remarks = 0, _stranded_marks(course)
-    for remark in remarks:
-        say(console, remark, "yellow")
+    refused, remarks = 0, []
     with course.lock(), Launcher(course, trusted=True) as launcher:
         for path in leftover_handouts(course):
             (shutil.rmtree if path.is_dir() else os.remove)(path)
@@ -128,14 +126,3 @@ def _list_outdated(course: "Course", labs: list[str]) -> int:
         say(console, f"Outdated: {os.path.relpath(path)}")
     say(console, "Run `lsq release`." if outdated else "The release is current.")
     return 1 if outdated else 0
-
-
-def _stranded_marks(course: "Course") -> list[str]:
-    from lsq_grader.gradebook.database import read_gradebook
-    from lsq_grader.gradebook.structure import stranded_assignments
-
-    with read_gradebook(course) as database:
-        return [
-            f"{each.name} has marks, but no folder in source/. Put that back to export them."
-            for each in stranded_assignments(course, database)
-        ]

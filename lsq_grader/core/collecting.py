@@ -16,10 +16,7 @@ class NoTime(StrEnum):
 
 NO_TIMES = {
     NoTime.MARKED_LATE: "{system} says that this is late, but not how late. Look it up there.",
-    NoTime.NOT_IN_ROSTER: (
-        "Neither the roster nor the download says when this was handed in. One row with * for the "
-        "student settles all such work."
-    ),
+    NoTime.NOT_IN_ROSTER: "Neither the roster nor the download says when this was handed in.",
     NoTime.DRAFT: (
         "{system} shows this as a draft that was not submitted. If it is not to count, record the "
         "decision 'grade'. If it is, it needs a time."

@@ -255,8 +255,11 @@ class LatePolicy:
     def _ask_for_time(self, student: str, why: NoTime, attempt: Attempt) -> Attention:
         advice = (
             f"{NO_TIMES[why].format(system=attempt.system)} Add the time {HOW_TO_DECIDE}: "
-            f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DD HH:MM,as looked up"
+            f"{self._lab},{student},{DecisionKind.HANDED_IN},YYYY-MM-DDTHH:MM,REASON"
         )
+        # A second such row would replace the first, and with it the time of the earlier work.
+        if why is NoTime.NOT_IN_ROSTER and EVERYBODY not in self._arrivals:
+            advice += " (with * for the student, one row settles all such work)"
         return Attention(cause=Cause.NO_ARRIVAL_TIME, subject=advice)
 
     def _times_by_student(self, kind: DecisionKind) -> dict[str, datetime]:

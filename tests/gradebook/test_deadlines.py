@@ -217,6 +217,7 @@ def test_one_row_settles_all_the_work_that_is_there_with_no_time(hand_in):
     decide(course, "lab01,*,handed in,2021-01-22T17:00", "lab01,00702,handed in,2021-01-23T09:00")
     _, report = hand_in(files | {"00703.ipynb": "1"}, PLAIN, ZONE, PAST, PENALTY)
     assert [student for student, _ in report.questions] == ["00703"]
+    assert "*" not in report.questions[0][1]
     policy = LatePolicy(course, LAB)
     assert policy.lateness("00701", None) == Lateness()
     assert policy.lateness("00702", None).fraction == 0.1

@@ -22,6 +22,7 @@ from lsq_grader.gradebook.deadlines import Deadlines
 from lsq_grader.gradebook.ledger import collected_folder, kept_roster
 from lsq_grader.gradebook.people import Person, read_people
 from lsq_grader.gradebook.standings import standings, student_names
+from lsq_grader.gradebook.structure import stranded_assignments
 from lsq_grader.lms.detect import read_roster
 
 ANONYMOUS = (
@@ -112,6 +113,7 @@ def read_overview(course: Course, map_: Callable[..., Iterable[Any]] = map) -> O
     deadlines = Deadlines.of(course)
     with read_gradebook(course) as database:
         names = student_names(database)
+        deleted = sorted(each.name for each in stranded_assignments(course, database))
         in_formgrader = database.query(api.Assignment.name, api.Assignment.duedate)
         due = {row.name: row.duedate for row in in_formgrader} | deadlines.due_times(course)
     assignments, people = [], read_people(course)
@@ -134,5 +136,4 @@ def read_overview(course: Course, map_: Callable[..., Iterable[Any]] = map) -> O
         anonymous = (person for person in ids if person.is_anonymous)
         questions |= {person: ANONYMOUS.format(lab=min(ids[person])) for person in anonymous}
     now = datetime.now(UTC).replace(tzinfo=None)
-    deleted = sorted(lab for lab in due if lab not in labs and course.submitters(lab))
     return Overview(assignments, deleted, names, ids, questions, deadlines, now)

@@ -224,8 +224,8 @@ def collect_late_work(tmp_path, roster=CANVAS, *settings):
 def test_the_advice_for_a_missing_time_works_twice(tmp_path):
     course, report = collect_late_work(tmp_path)
     rows = [question.rpartition(": ")[2] for _, question in report.questions]
-    times = ["2027-01-23 09:00", "2027-01-24 09:00"]
-    rows = [row.replace("YYYY-MM-DD HH:MM", time) for row, time in zip(rows, times, strict=True)]
+    times = ["2027-01-23T09:00", "2027-01-24T09:00"]
+    rows = [row.replace("YYYY-MM-DDTHH:MM", time) for row, time in zip(rows, times, strict=True)]
     write(course.root / "decisions.csv", HEADINGS + "\n".join(rows))
     policy = LatePolicy(course, downloads.LAB)
     assert [policy.lateness(id_, None).fraction for id_ in ("4821", "4822")] == [0.1, 0.2]

@@ -190,3 +190,17 @@ def test_a_deleted_assignment_does_not_leave_the_totals_unnoticed(term):
     assert "source/ no longer has them (1) third" in " ".join(
         progress(term).replace(":", "").split()
     )
+
+
+def test_nbgraders_export_names_a_deleted_assignment_and_a_wrong_decision(term):
+    shutil.rmtree(term.source(THIRD))
+    configure(term.root, "c.Deadlines.due.pop('third')")
+    assert "Left out third" in run(term.root, "nbgrader", "export")
+    decide(term, "lab,,wave,centre,Misprinted")
+    shown = run(term.root, "nbgrader", "export", status=1)
+    assert "'wave' is no decision" in shown and "Traceback" not in shown
+
+
+def test_a_script_with_the_course_folders_name_beside_it_changes_no_grade(term):
+    term.root.with_suffix(".py").write_text("")
+    assert table(term)["author"][LAB] == "8"
