@@ -9,7 +9,7 @@ from numpy import allclose as same
 from numpy.linalg import cond, eigvalsh, norm, pinv
 from reference.second_opinions import cooks, fit, gradient, huber, loss, ridge, with_ones
 from scipy import stats
-from scipy.optimize import least_squares, nnls
+from scipy.optimize import least_squares, lsq_linear
 
 SLACK = 1e-8
 
@@ -126,7 +126,7 @@ def lasso(X, y, alpha):
     """Exactly, from the dual problem: the residual is a projection onto a polytope."""
     sides = np.vstack([X.T, -X.T])
     system = np.vstack([-sides.T, sides @ y - alpha / 2])
-    weights = nnls(system, np.eye(len(system))[-1])[0]
+    weights = lsq_linear(system, np.eye(len(system))[-1], (0, np.inf), "bvls", tol=1e-14).x
     weights /= 1 - system[-1] @ weights
     return weights[: X.shape[1]] - weights[X.shape[1] :]
 
