@@ -16,7 +16,7 @@ dependencies:
   - nbval
   - nh3
   - numpy>=2
-  - pydantic>=2.7
+  - pydantic>=2.10
   - pytest
   - rich
   - scikit-learn
