@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import StrEnum, auto
+from functools import cache, partial
 from typing import NamedTuple
 
 from pydantic import Field
@@ -40,12 +41,12 @@ def open_conflicts(
     database: Session, lab: str, mark_at: Callable[[Place], Mark | None]
 ) -> list[tuple[SentMark, Mark]]:
     """Each mark that met another, with that one, until a person has chosen between them."""
-    conflicts = {}
+    conflicts, record_of = {}, cache(partial(read_record, database, lab))
     for row in rows_of(database, ASIDE, assignment=lab, why=Why.CONFLICT):
         sent = SentMark.model_validate_json(row.given)
         place = row.student, row.notebook, row.grade_id
-        found, record = mark_at(place), read_record(database, lab, row.student)
-        if found and judge(record, sent, found) is SaveStatus.CONFLICT:
+        found = mark_at(place)
+        if found and judge(record_of(row.student), sent, found) is SaveStatus.CONFLICT:
             conflicts[place, sent.id] = (sent, found)
     return list(conflicts.values())
 

@@ -7,7 +7,7 @@ from pydantic import Field, validate_call
 from rich.console import Console
 from sqlalchemy.orm import Session
 
-from lsq_grader.authoring.schemes import Scheme, read_schemes
+from lsq_grader.authoring.schemes import Scheme, Schemes, read_schemes
 from lsq_grader.core.course import Course
 from lsq_grader.core.errors import CourseError
 from lsq_grader.core.rubric import Origins, Rubric
@@ -43,7 +43,8 @@ class Desk:
             self.questions, self.held_back = read_questions(self.course, self.lab)
         self._is_fresh = False
         with read_gradebook(self.course) as database:
-            conflicts = open_conflicts(database, self.lab, partial(self._mark_at, database))
+            mark_at = partial(self._mark_at, database, read_schemes(self.course, self.lab))
+            conflicts = open_conflicts(database, self.lab, mark_at)
         return {
             "notes": follow_rubrics(self.course, self.lab),
             "questions": self.progress(student),
@@ -166,11 +167,10 @@ class Desk:
         marks = question.marks(database, self.lab, read_schemes(self.course, self.lab))
         return {handle: views.mark_view(mark) for handle, mark in marks.items()}
 
-    def _mark_at(self, database: Session, place: Place) -> Mark | None:
+    def _mark_at(self, database: Session, schemes: Schemes, place: Place) -> Mark | None:
         student, notebook, grade_id = place
         if not (question := self.questions.get(f"{notebook}/{grade_id}")):
             return None
-        schemes = read_schemes(self.course, self.lab)
         marks = question.marks(database, self.lab, schemes, student=student)
         return next(iter(marks.values()), None)
 
